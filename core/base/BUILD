@@ -1,0 +1,56 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "bytes",
+    hdrs = ["bytes.h"],
+)
+
+cc_library(
+    name = "constant_time",
+    srcs = ["constant_time.cc"],
+    hdrs = ["constant_time.h"],
+    deps = [":bytes"],
+)
+
+cc_library(
+    name = "hash",
+    srcs = ["hash.cc"],
+    hdrs = ["hash.h"],
+    deps = [
+        ":bytes",
+        "@system//:crypto",
+    ],
+)
+
+cc_library(
+    name = "random",
+    srcs = ["random.cc"],
+    hdrs = ["random.h"],
+    deps = [
+        ":constant_time",
+        ":secret",
+        "@system//:sodium",
+    ],
+)
+
+cc_library(
+    name = "secret",
+    srcs = ["secret.cc"],
+    hdrs = ["secret.h"],
+    deps = [
+        ":bytes",
+        "@system//:sodium",
+    ],
+)
+
+cc_library(
+    name = "stage_timer",
+    srcs = ["stage_timer.cc"],
+    hdrs = ["stage_timer.h"],
+)
+
+cc_library(
+    name = "status",
+    hdrs = ["status.h"],
+    deps = ["@system//:absl"],
+)

@@ -1,0 +1,63 @@
+#include "core/base/hash.h"
+
+#include <openssl/evp.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+namespace pqbatch {
+namespace {
+
+void Require(bool ok) {
+  if (ok) return;
+  std::fputs("pqbatch: OpenSSL cannot hash; its default provider must be enabled\n", stderr);
+  std::abort();
+}
+
+const EVP_MD* Fetch(const char* name) {
+  const EVP_MD* algorithm = EVP_MD_fetch(nullptr, name, nullptr);
+  Require(algorithm != nullptr);
+  return algorithm;
+}
+
+// Freeing the context wipes it.
+void Hash(const EVP_MD* algorithm, std::initializer_list<ByteView> parts, MutableByteView out) {
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
+                                                                        EVP_MD_CTX_free);
+  Require(context && EVP_DigestInit_ex(context.get(), algorithm, nullptr));
+  for (const ByteView part : parts) {
+    Require(EVP_DigestUpdate(context.get(), part.data(), part.size()));
+  }
+  Require(EVP_MD_get_flags(algorithm) & EVP_MD_FLAG_XOF
+              ? EVP_DigestFinalXOF(context.get(), out.data(), out.size())
+              : EVP_DigestFinal_ex(context.get(), out.data(), nullptr));
+}
+
+}  // namespace
+
+Digest256 Sha256(std::initializer_list<ByteView> parts) {
+  static const EVP_MD* const kAlgorithm = Fetch("SHA2-256");
+  Digest256 digest;
+  Hash(kAlgorithm, parts, digest);
+  return digest;
+}
+
+Digest256 Sha3_256(std::initializer_list<ByteView> parts) {
+  static const EVP_MD* const kAlgorithm = Fetch("SHA3-256");
+  Digest256 digest;
+  Hash(kAlgorithm, parts, digest);
+  return digest;
+}
+
+void Sha512(std::initializer_list<ByteView> parts, std::span<uint8_t, 64> out) {
+  static const EVP_MD* const kAlgorithm = Fetch("SHA2-512");
+  Hash(kAlgorithm, parts, out);
+}
+
+void Shake256(std::initializer_list<ByteView> parts, MutableByteView out) {
+  static const EVP_MD* const kAlgorithm = Fetch("SHAKE-256");
+  Hash(kAlgorithm, parts, out);
+}
+
+}  // namespace pqbatch

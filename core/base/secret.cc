@@ -1,0 +1,44 @@
+#include "core/base/secret.h"
+
+#include <alloca.h>
+#include <sodium/utils.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <new>
+
+namespace pqbatch {
+namespace {
+
+size_t Alignment(Residence residence) {
+  static const auto kPageSize = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  return residence == Residence::kLocked ? kPageSize : 64;
+}
+
+// Locks do not nest, so a locked block shares no page with another.
+size_t BlockSize(size_t size, Residence residence) {
+  return residence == Residence::kLocked ? RoundUp(size, Alignment(residence)) : size;
+}
+
+}  // namespace
+
+void Wipe(void* data, size_t size) {
+  if (size > 0) sodium_memzero(data, size);
+}
+
+[[gnu::noinline]] void WipeStack(size_t size) { Wipe(alloca(size), size); }
+
+void* AllocateSecret(size_t size, Residence residence) {
+  size = BlockSize(size, residence);
+  void* data = operator new(size, std::align_val_t{Alignment(residence)});
+  if (residence == Residence::kLocked) mlock(data, size);  // Past the limit it stays swappable.
+  return data;
+}
+
+void FreeSecret(void* data, size_t size, Residence residence) {
+  Wipe(data, size);
+  if (residence == Residence::kLocked) munlock(data, BlockSize(size, residence));
+  operator delete(data, std::align_val_t{Alignment(residence)});
+}
+
+}  // namespace pqbatch

@@ -1,0 +1,27 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "scheme",
+    srcs = ["scheme.cc"],
+    hdrs = ["scheme.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:hash",
+        "//core/base:random",
+        "//core/base:secret",
+        "//core/base:status",
+        "//core/simd:isa",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "registry",
+    srcs = ["registry.cc"],
+    hdrs = ["registry.h"],
+    deps = [
+        ":scheme",
+        "@system//:absl",
+    ],
+)

@@ -1,0 +1,42 @@
+#include "core/schemes/registry.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
+
+#include <string>
+
+namespace pqbatch {
+namespace {
+
+// Each family's file returns its schemes, which live as long as the process.
+std::vector<const Scheme*> ListSchemes() {
+  std::vector<const Scheme*> all;
+  return all;
+}
+
+std::string CanonicalName(std::string_view name) {
+  const std::string plain = absl::StrReplaceAll(absl::AsciiStrToLower(std::string(name)),
+                                                {{"-", ""}, {"_", ""}, {" ", ""}});
+  return absl::StrReplaceAll(plain, {{"classicmceliece", "mceliece"}});
+}
+
+}  // namespace
+
+const std::vector<const Scheme*>& AllSchemes() {
+  static const auto* const kSchemes = new std::vector(ListSchemes());
+  return *kSchemes;
+}
+
+absl::StatusOr<const Scheme*> FindScheme(std::string_view name) {
+  const std::string canonical = CanonicalName(name);
+  for (const Scheme* scheme : AllSchemes()) {
+    if (scheme->name() == canonical) return scheme;
+  }
+  return absl::InvalidArgumentError(
+      absl::StrFormat("unknown scheme '%s'; `pqbatch schemes` lists them",
+                      absl::CHexEscape(std::string(name.substr(0, 64)))));
+}
+
+}  // namespace pqbatch

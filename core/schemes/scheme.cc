@@ -1,0 +1,92 @@
+#include "core/schemes/scheme.h"
+
+#include <absl/strings/str_format.h>
+
+#include "core/base/constant_time.h"
+#include "core/base/random.h"
+#include "core/base/status.h"
+
+namespace pqbatch {
+namespace {
+
+// More than any scheme's key generation, preparation or encapsulation uses.
+constexpr size_t kStackBytes = 64 << 10;
+
+}  // namespace
+
+absl::Status Scheme::CheckSize(const char* what, size_t size, size_t expected) const {
+  if (size == expected) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("the %s is %d bytes, but %s takes %d; give raw bytes, not hex or base64, "
+                      "made for this scheme",
+                      what, size, name(), expected));
+}
+
+absl::Status Scheme::CheckCiphertext(ByteView ciphertext) const {
+  RETURN_IF_ERROR(CheckSize("ciphertext", ciphertext.size(), info_.ciphertext_bytes));
+  return DoCheckCiphertext(ciphertext);
+}
+
+absl::Status Scheme::CheckPublicKey(ByteView public_key) const {
+  RETURN_IF_ERROR(CheckSize("public key", public_key.size(), info_.public_key_bytes));
+  return DoCheckPublicKey(public_key);
+}
+
+absl::StatusOr<KeyPair> Scheme::KeyFromSeed(ByteView seed, Isa isa) const {
+  RETURN_IF_ERROR(CheckSize("seed", seed.size(), info_.seed_bytes));
+  const StackWiper wiper(kStackBytes);
+  return std::move(DoGenerateKeys(seed, isa).front());
+}
+
+std::vector<KeyPair> Scheme::GenerateKeys(size_t count, Isa isa) const {
+  if (count == 0) return {};
+  const StackWiper wiper(kStackBytes);
+  return DoGenerateKeys(RandomSecret(count * info_.seed_bytes), isa);
+}
+
+KeyPair Scheme::GenerateKey(Isa isa) const { return std::move(GenerateKeys(1, isa).front()); }
+
+absl::StatusOr<Bytes> Scheme::DerivePublicKey(ByteView private_key, Isa isa) const {
+  RETURN_IF_ERROR(CheckSize("private key", private_key.size(), info_.private_key_bytes));
+  const StackWiper wiper(kStackBytes);
+  return DoDerivePublicKey(private_key, isa);
+}
+
+absl::StatusOr<std::unique_ptr<PreparedKey>> Scheme::Prepare(
+    ByteView private_key, Isa isa, const std::optional<Digest256>& public_key_sha3) const {
+  RETURN_IF_ERROR(CheckSize("private key", private_key.size(), info_.private_key_bytes));
+  const StackWiper wiper(kStackBytes);
+  return DoPrepare({private_key, public_key_sha3}, isa);
+}
+
+absl::StatusOr<Encapsulation> Scheme::Encapsulate(ByteView public_key, Isa isa) const {
+  RETURN_IF_ERROR(CheckPublicKey(public_key));
+  const StackWiper wiper(kStackBytes);
+  return DoEncapsulate(public_key, isa);
+}
+
+absl::Status Scheme::CheckRoundTrip(ByteView private_key, const PreparedKey& prepared, Isa isa,
+                                    const std::optional<Digest256>& public_key_sha3) const {
+  RETURN_IF_ERROR(CheckSize("private key", private_key.size(), info_.private_key_bytes));
+  const StackWiper wiper(kStackBytes);
+  ASSIGN_OR_RETURN(const Encapsulation sent,
+                   DoEncapsulateToSelf({private_key, public_key_sha3}, isa));
+  const ByteView ciphertexts[] = {sent.ciphertext};
+  SecretBytes received(info_.secret_bytes);
+  prepared.Decapsulate(ciphertexts, received);
+  // Public: the ciphertext is our own, so this tells only whether the key works at all.
+  if (Declassified(MaskIfBytesEqual(sent.secret, received))) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "the private key fails a round trip as %s: it is damaged, or belongs to another scheme",
+      name()));
+}
+
+absl::StatusOr<Encapsulation> Scheme::DoEncapsulateToSelf(const PrivateKeyRef& key, Isa isa) const {
+  ASSIGN_OR_RETURN(const Bytes public_key, DoDerivePublicKey(key.bytes, isa));
+  return DoEncapsulate(public_key, isa);
+}
+
+absl::Status Scheme::DoCheckCiphertext(ByteView /*ciphertext*/) const { return absl::OkStatus(); }
+absl::Status Scheme::DoCheckPublicKey(ByteView /*public_key*/) const { return absl::OkStatus(); }
+
+}  // namespace pqbatch

@@ -1,0 +1,31 @@
+package(
+    default_testonly = True,
+    default_visibility = ["//visibility:public"],
+)
+
+cc_library(
+    name = "testing",
+    srcs = ["testing.cc"],
+    hdrs = ["testing.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/simd:isa",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "vectors",
+    srcs = ["vectors.cc"],
+    hdrs = ["vectors.h"],
+    data = [":vector_files"],
+    deps = [
+        ":testing",
+        "//core/base:bytes",
+    ],
+)
+
+filegroup(
+    name = "vector_files",
+    srcs = glob(["vectors/*"]),
+)

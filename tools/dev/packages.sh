@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# Installs what a ./dev command needs, if it is missing. Sourced from the root of the tree.
+
+CACHE=$PWD/.cache # Tools and peers that are not Debian packages.
+
+say() { echo "dev: $*" >&2; }
+
+die() {
+  say "$@"
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    die "this needs root, and there is no sudo. Run as root: $*"
+  fi
+}
+
+# need_packages NAME...: Debian packages.
+need_packages() {
+  command -v dpkg-query >/dev/null || die "./dev needs Debian 12 or 13, for the packages $*"
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  say "installing ${missing[*]}"
+  mkdir -p "$CACHE"
+  as_root apt-get update -qq >&2 || say "some package lists could not be updated"
+  if ! as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y --no-install-recommends "${missing[@]}" >"$CACHE/apt.log" 2>&1; then
+    tail -n 20 "$CACHE/apt.log" >&2
+    die "apt-get could not install ${missing[*]}"
+  fi
+}
+
+need_build_packages() {
+  need_packages bazel-bootstrap g++ pkg-config protobuf-compiler protobuf-compiler-grpc \
+    libabsl-dev libcli11-dev libgmock-dev libgrpc++-dev libgtest-dev libjemalloc-dev \
+    libprotobuf-dev libsodium-dev libssl-dev nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev
+}
+
+# need_go_program NAME MODULE@VERSION: a program from its makers' Go module, put on the PATH.
+need_go_program() {
+  PATH=$PATH:$CACHE/bin
+  command -v "$1" >/dev/null && return
+  command -v go >/dev/null || need_packages golang-go ca-certificates
+  say "building $2"
+  GOBIN=$CACHE/bin go install "$2" >&2 || die "cannot build $1; put it on the PATH yourself"
+}
+
+# Leaves the optimised bazel-bin/pqbatch.
+build_pqbatch() {
+  need_build_packages
+  bazel build //:pqbatch "$@" >&2
+}
