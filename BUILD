@@ -1,0 +1,6 @@
+cc_binary(
+    name = "pqbatch",
+    malloc = "//bazel:jemalloc",
+    visibility = ["//visibility:public"],
+    deps = ["//cli:main"],
+)

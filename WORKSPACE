@@ -7,6 +7,7 @@ system_libraries(
     name = "system",
     libraries = {
         "absl": [
+            "absl_cord",
             "absl_status",
             "absl_statusor",
             "absl_str_format",
@@ -26,7 +27,6 @@ system_libraries(
             "gtest_main",
             "gmock",
         ],
-        "jemalloc": ["jemalloc"],
         "prometheus": ["prometheus-cpp-pull"],
         "protobuf": ["protobuf"],
         "sodium": ["libsodium"],

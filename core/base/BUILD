@@ -54,3 +54,8 @@ cc_library(
     hdrs = ["status.h"],
     deps = ["@system//:absl"],
 )
+
+cc_library(
+    name = "version",
+    hdrs = ["version.h"],
+)

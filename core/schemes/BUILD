@@ -22,6 +22,10 @@ cc_library(
     hdrs = ["registry.h"],
     deps = [
         ":scheme",
+        "//core/schemes/goppa",
+        "//core/schemes/hybrid",
+        "//core/schemes/mlkem",
+        "//core/schemes/qcmdpc",
         "@system//:absl",
     ],
 )

@@ -7,12 +7,22 @@
 
 #include <string>
 
+#include "core/schemes/goppa/schemes.h"
+#include "core/schemes/hybrid/schemes.h"
+#include "core/schemes/mlkem/schemes.h"
+#include "core/schemes/qcmdpc/schemes.h"
+
 namespace pqbatch {
 namespace {
 
 // Each family's file returns its schemes, which live as long as the process.
 std::vector<const Scheme*> ListSchemes() {
+  const std::vector<const Scheme*> mceliece = ClassicMcElieceSchemes();
   std::vector<const Scheme*> all;
+  for (const auto& family : {mceliece, McBitsSchemes(), NtsKemSchemes(), QcMdpcSchemes(),
+                             MlKemSchemes(), HybridSchemes(mceliece)}) {
+    all.insert(all.end(), family.begin(), family.end());
+  }
   return all;
 }
 

@@ -4,4 +4,6 @@ set -euo pipefail
 source tools/dev/packages.sh
 
 need_build_packages
+need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest
 bazel test //...
+PQBATCH=$PWD/bazel-bin/pqbatch /usr/bin/python3 -m pytest -q e2e

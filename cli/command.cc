@@ -1,0 +1,25 @@
+#include "cli/command.h"
+
+#include <absl/strings/cord.h>
+
+namespace pqbatch::cli {
+namespace {
+
+constexpr char kUsagePayload[] = "pqbatch/usage";
+
+}  // namespace
+
+absl::Status UsageError(absl::Status status) {
+  status.SetPayload(kUsagePayload, absl::Cord());
+  return status;
+}
+
+absl::Status UsageError(const std::string& message) {
+  return UsageError(absl::InvalidArgumentError(message));
+}
+
+bool IsUsageError(const absl::Status& status) {
+  return status.GetPayload(kUsagePayload).has_value();
+}
+
+}  // namespace pqbatch::cli

@@ -1,0 +1,46 @@
+// A subcommand as plain data. Only parser.cc knows the parsing library, which is slow to compile.
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace pqbatch::cli {
+
+// A number of bytes, written as 4096, 64KiB, 512MiB or 2GiB.
+struct ByteCount {
+  uint64_t bytes = 0;
+};
+
+struct Flag {
+  // "--key_dir", or "FILE" for a positional argument.
+  std::string name;
+  // Where the value goes; what is there before is the default. It outlives the Command. A duration
+  // is written as 0, 200us or 5m. A vector takes the flag many times.
+  std::variant<std::string*, bool*, uint64_t*, ByteCount*, absl::Duration*,
+               std::vector<std::string>*>
+      value;
+  std::string help;
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Flag> flags = {};  // Those of a command with subcommands may follow the subcommand.
+  // An error is printed and gives exit status 1, or 2 if UsageError made it.
+  std::function<absl::Status()> run = nullptr;
+  std::vector<Command> subcommands = {};
+};
+
+// The same error, as one of wrong usage: a flag's value, or flags that do not go together.
+absl::Status UsageError(absl::Status status);
+absl::Status UsageError(const std::string& message);
+bool IsUsageError(const absl::Status& status);
+
+}  // namespace pqbatch::cli

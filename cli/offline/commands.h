@@ -1,0 +1,11 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+
+namespace pqbatch::cli {
+
+inline std::vector<Command> OfflineCommands() { return {}; }
+
+}  // namespace pqbatch::cli
