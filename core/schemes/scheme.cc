@@ -22,6 +22,21 @@ absl::Status Scheme::CheckSize(const char* what, size_t size, size_t expected) c
                       what, size, name(), expected));
 }
 
+bool Scheme::IsPrivateKeySize(size_t size) const {
+  return size == info_.private_key_bytes || (size > 0 && size == info_.expanded_private_key_bytes);
+}
+
+absl::Status Scheme::CheckPrivateKeySize(size_t size) const {
+  if (IsPrivateKeySize(size)) return absl::OkStatus();
+  if (info_.expanded_private_key_bytes == 0) {
+    return CheckSize("private key", size, info_.private_key_bytes);
+  }
+  return absl::InvalidArgumentError(
+      absl::StrFormat("the private key is %d bytes, but %s takes %d, or %d if expanded; give raw "
+                      "bytes, not hex or base64, made for this scheme",
+                      size, name(), info_.private_key_bytes, info_.expanded_private_key_bytes));
+}
+
 absl::Status Scheme::CheckCiphertext(ByteView ciphertext) const {
   RETURN_IF_ERROR(CheckSize("ciphertext", ciphertext.size(), info_.ciphertext_bytes));
   return DoCheckCiphertext(ciphertext);
@@ -47,14 +62,14 @@ std::vector<KeyPair> Scheme::GenerateKeys(size_t count, Isa isa) const {
 KeyPair Scheme::GenerateKey(Isa isa) const { return std::move(GenerateKeys(1, isa).front()); }
 
 absl::StatusOr<Bytes> Scheme::DerivePublicKey(ByteView private_key, Isa isa) const {
-  RETURN_IF_ERROR(CheckSize("private key", private_key.size(), info_.private_key_bytes));
+  RETURN_IF_ERROR(CheckPrivateKeySize(private_key.size()));
   const StackWiper wiper(kStackBytes);
   return DoDerivePublicKey(private_key, isa);
 }
 
 absl::StatusOr<std::unique_ptr<PreparedKey>> Scheme::Prepare(
     ByteView private_key, Isa isa, const std::optional<Digest256>& public_key_sha3) const {
-  RETURN_IF_ERROR(CheckSize("private key", private_key.size(), info_.private_key_bytes));
+  RETURN_IF_ERROR(CheckPrivateKeySize(private_key.size()));
   const StackWiper wiper(kStackBytes);
   return DoPrepare({private_key, public_key_sha3}, isa);
 }
@@ -67,7 +82,7 @@ absl::StatusOr<Encapsulation> Scheme::Encapsulate(ByteView public_key, Isa isa) 
 
 absl::Status Scheme::CheckRoundTrip(ByteView private_key, const PreparedKey& prepared, Isa isa,
                                     const std::optional<Digest256>& public_key_sha3) const {
-  RETURN_IF_ERROR(CheckSize("private key", private_key.size(), info_.private_key_bytes));
+  RETURN_IF_ERROR(CheckPrivateKeySize(private_key.size()));
   const StackWiper wiper(kStackBytes);
   ASSIGN_OR_RETURN(const Encapsulation sent,
                    DoEncapsulateToSelf({private_key, public_key_sha3}, isa));

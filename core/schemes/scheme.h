@@ -38,6 +38,9 @@ struct SchemeInfo {
   bool standard_seed = true;  // False if the scheme defines no seed, and ours may change.
   bool single_use = false;    // True if decapsulating twice with one key endangers it.
   MessageFormat message_format = MessageFormat::kStandard;
+  // The size of a second form of the private key, or 0. Key generation never makes it, but whatever
+  // takes a private key takes either form. ML-KEM's expanded key cannot be turned into its seed.
+  size_t expanded_private_key_bytes = 0;
 };
 
 struct KeyPair {
@@ -80,6 +83,9 @@ class Scheme {
   // The length and the padding bits. Cheap.
   absl::Status CheckCiphertext(ByteView ciphertext) const;
   absl::Status CheckPublicKey(ByteView public_key) const;
+
+  // Whether a private key, in either form, has this size.
+  bool IsPrivateKeySize(size_t size) const;
 
   // Each key is the one that its seed gives alone, but many at once may cost less.
   absl::StatusOr<KeyPair> KeyFromSeed(ByteView seed, Isa isa) const;
@@ -126,6 +132,7 @@ class Scheme {
 
  private:
   absl::Status CheckSize(const char* what, size_t size, size_t expected) const;
+  absl::Status CheckPrivateKeySize(size_t size) const;
 
   SchemeInfo info_;
 };
