@@ -1,7 +1,65 @@
 package(default_visibility = ["//cli:__subpackages__"])
 
+_SHARED = [
+    "//cli:__subpackages__",
+    "//loadtest:__subpackages__",
+]
+
+cc_library(
+    name = "timing",
+    srcs = ["timing.cc"],
+    hdrs = ["timing.h"],
+    visibility = _SHARED,
+    deps = [
+        "//core/base:stage_timer",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "peers",
+    srcs = ["peers.cc"],
+    hdrs = ["peers.h"],
+    linkopts = ["-ldl"],
+    visibility = _SHARED,
+    deps = [
+        "//core/base:status",
+        "//core/schemes:registry",
+        "//core/schemes:scheme",
+        "@system//:absl",
+    ],
+)
+
 cc_library(
     name = "bench",
-    hdrs = ["commands.h"],
-    deps = ["//cli:command"],
+    srcs = [
+        "commands.cc",
+        "measure.cc",
+        "report.cc",
+    ],
+    hdrs = [
+        "commands.h",
+        "measure.h",
+        "report.h",
+    ],
+    deps = [
+        ":peers",
+        ":timing",
+        "//cli:command",
+        "//core/base:status",
+        "//core/schemes:registry",
+        "//core/schemes:scheme",
+        "//core/simd:isa",
+        "@system//:absl",
+    ],
+)
+
+# `pqbatch bench` alone, which builds without the server.
+cc_binary(
+    name = "pqbatch_bench",
+    srcs = ["main.cc"],
+    deps = [
+        ":bench",
+        "//cli:parser",
+    ],
 )

@@ -6,6 +6,6 @@
 
 namespace pqbatch::cli {
 
-inline std::vector<Command> BenchCommands() { return {}; }
+std::vector<Command> BenchCommands();
 
 }  // namespace pqbatch::cli
