@@ -1,0 +1,36 @@
+package(default_visibility = [
+    "//checks:__subpackages__",
+    "//cli:__subpackages__",
+    "//server:__subpackages__",
+])
+
+cc_library(
+    name = "change_detector",
+    srcs = ["change_detector.cc"],
+    hdrs = ["change_detector.h"],
+    deps = [
+        ":files",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "files",
+    srcs = ["files.cc"],
+    hdrs = ["files.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:random",
+        "//core/base:secret",
+        "//core/base:status",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "log",
+    srcs = ["log.cc"],
+    hdrs = ["log.h"],
+    deps = ["@system//:absl"],
+)
