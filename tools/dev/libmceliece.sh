@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# libmceliece, the peer for Classic McEliece. Source it after tools/dev/packages.sh.
+
+# Sets and exports LIBMCELIECE_DIR, unless it is set: Debian 13's packages, unpacked there and not
+# installed, so that they serve on Debian 12 too. The commands are in usr/bin, and need
+# LD_LIBRARY_PATH to hold LIBMCELIECE_LIB_DIR, where libmceliece.so.1 is.
+need_libmceliece() {
+  export LIBMCELIECE_DIR=${LIBMCELIECE_DIR:-$CACHE/libmceliece}
+  [[ -d $LIBMCELIECE_DIR/usr/bin ]] || unpack_libmceliece "$LIBMCELIECE_DIR" ||
+    die "cannot get libmceliece from Debian 13; unpack it yourself and set LIBMCELIECE_DIR"
+  local libraries=("$LIBMCELIECE_DIR"/usr/lib/*/libmceliece.so.1)
+  [[ -e ${libraries[0]} ]] || die "$LIBMCELIECE_DIR holds no usr/lib/*/libmceliece.so.1"
+  export LIBMCELIECE_LIB_DIR=${libraries[0]%/*}
+}
+
+# The first archive in apt's sources that serves Debian itself.
+debian_mirror() {
+  # shellcheck disable=SC2016 # apt expands these.
+  apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
+    awk '!found && $1 ~ /^(bookworm|trixie|stable|oldstable)$/ { print $2; found = 1 }'
+}
+
+# Asks the system's own mirror, with lists of its own, so that apt's state stays as it is.
+unpack_libmceliece() (
+  local target mirror work deb
+  target=$(realpath -m "$1")
+  mirror=$(debian_mirror)
+  [[ -n $mirror ]] || return 1
+  say "unpacking libmceliece into $target"
+  mkdir -p "${target%/*}" && work=$(mktemp -d "$target.XXXXXX") && cd "$work" || return 1
+  trap 'rm -rf "$work"' EXIT
+  mkdir -p lists/partial
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >trixie.list
+  cat >apt.conf <<CONFIG
+Dir::Etc::SourceList "$work/trixie.list";
+Dir::Etc::SourceParts "-";
+Dir::State::Lists "$work/lists";
+Dir::Cache "$work";
+Acquire::Languages "none";
+APT::Sandbox::User "$(id -un)";
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+CONFIG
+  apt-get -qq -c apt.conf update >&2 || return 1
+  apt-get -qq -c apt.conf download mceliece libmceliece1 librandombytes1 >&2 || return 1
+  for deb in ./*.deb; do dpkg-deb --extract "$deb" tree || return 1; done
+  mv -T tree "$target"
+)
