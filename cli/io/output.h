@@ -1,0 +1,29 @@
+// Writing a command's results. A path of "-" is standard output.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <string>
+
+#include "cli/command.h"
+#include "core/base/bytes.h"
+
+namespace pqbatch::cli {
+
+enum class Secrecy { kPublic, kSecret };
+
+// The flag --force, whose value the functions below take.
+Flag ForceFlag(bool* force);
+
+// Whether WriteOutput would refuse the path. Call it first where the work cannot be done twice.
+absl::Status CheckOutput(const std::string& path, bool force);
+
+// Writes raw bytes; a terminal gets hex instead, unless they are text. A file appears whole or not
+// at all, with mode 0600 if it is secret. One that exists and is not empty is replaced only if
+// `force` is set. Pipes and devices are written in place.
+absl::Status WriteOutput(const std::string& path, ByteView contents, Secrecy secrecy, bool force);
+
+// Writes text to standard output.
+absl::Status Print(const std::string& text);
+
+}  // namespace pqbatch::cli
