@@ -36,6 +36,9 @@ enum class KeyState { kEnabled, kDisabled, kDestroyed };
 // "enabled", "disabled" or "destroyed".
 const char* KeyStateName(KeyState state);
 
+// A SHA-256 as a fingerprint.
+std::string Fingerprint(const Digest256& public_key_sha256);
+
 struct KeyEntry {
   KeyId id;
   std::string scheme;
@@ -73,6 +76,8 @@ class KeySet {
   const KeyEntry* FindEntry(std::string_view id) const;
 
  private:
+  std::span<const KeyEntry> VersionsOf(std::string_view name) const;
+
   std::vector<KeyEntry> entries_;
   std::map<std::string, size_t, std::less<>> by_id_;
 };
