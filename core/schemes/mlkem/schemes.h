@@ -1,3 +1,4 @@
+// ML-KEM. A private key is the 64-byte seed d || z, or FIPS 203's expanded decapsulation key.
 #pragma once
 
 #include <vector>
@@ -6,6 +7,7 @@
 
 namespace pqbatch {
 
-inline std::vector<const Scheme*> MlKemSchemes() { return {}; }
+// mlkem768 and mlkem1024.
+std::vector<const Scheme*> MlKemSchemes();
 
 }  // namespace pqbatch

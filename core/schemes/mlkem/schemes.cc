@@ -1,0 +1,128 @@
+#include "core/schemes/mlkem/schemes.h"
+
+#include <absl/strings/str_format.h>
+
+#include "core/base/constant_time.h"
+#include "core/base/random.h"
+#include "core/base/status.h"
+#include "core/mlkem/mlkem.h"
+
+namespace pqbatch {
+namespace {
+
+using mlkem::kKeySeedBytes;
+using mlkem::kSymmetricBytes;
+
+class MlKemKey : public PreparedKey {
+ public:
+  MlKemKey(const mlkem::Params& params, Isa isa, ByteView expanded_key)
+      : key_(params, isa, expanded_key) {}
+
+  void Decapsulate(std::span<const ByteView> ciphertexts, MutableByteView secrets) const override {
+    key_.Decapsulate(ciphertexts, secrets);
+  }
+  size_t memory_bytes() const override { return key_.memory_bytes(); }
+
+ private:
+  mlkem::PrivateKey key_;
+};
+
+class MlKem : public Scheme {
+ public:
+  MlKem(const char* name, const mlkem::Params& params)
+      : Scheme({.name = name,
+                .standing = "FIPS 203. Use it as the partner in a hybrid, or alone",
+                .seed_bytes = kKeySeedBytes,
+                .public_key_bytes = params.public_key_bytes(),
+                .private_key_bytes = kKeySeedBytes,
+                .ciphertext_bytes = params.ciphertext_bytes(),
+                .secret_bytes = kSymmetricBytes,
+                .expanded_private_key_bytes = params.expanded_key_bytes()}),
+        params_(params) {}
+
+  std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
+    std::vector<KeyPair> keys;
+    for (; !seeds.empty(); seeds = seeds.subspan(kKeySeedBytes)) {
+      const ByteView seed = seeds.first(kKeySeedBytes);
+      keys.push_back({CopyPublicKey(mlkem::ExpandKey(params_, isa, seed)),
+                      SecretBytes(seed.begin(), seed.end())});
+    }
+    return keys;
+  }
+
+  absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa isa) const override {
+    ASSIGN_OR_RETURN(const SecretBytes expanded, Expand(private_key, isa));
+    Bytes public_key = CopyPublicKey(expanded);
+    if (private_key.size() != kKeySeedBytes && !PartsFit(expanded, public_key, isa)) {
+      return Damaged("its secret vector does not belong to the public key in it");
+    }
+    return public_key;
+  }
+
+  absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
+                                                         Isa isa) const override {
+    ASSIGN_OR_RETURN(const SecretBytes expanded, Expand(key.bytes, isa));
+    return std::make_unique<MlKemKey>(params_, isa, expanded);
+  }
+
+  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const override {
+    Encapsulation sent{Bytes(params_.ciphertext_bytes()), SecretBytes(kSymmetricBytes)};
+    mlkem::PublicKey(params_, isa, public_key)
+        .Encapsulate(RandomSecret(kSymmetricBytes), sent.ciphertext, sent.secret);
+    return sent;
+  }
+
+  absl::Status DoCheckPublicKey(ByteView public_key) const override {
+    if (mlkem::IsReduced(params_, public_key)) return absl::OkStatus();
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "the %s public key has a coefficient of %d or more, which FIPS 203 forbids; it is damaged "
+        "or of another scheme, so fetch it again",
+        name(), mlkem::kQ));
+  }
+
+ private:
+  // The expanded key, from either form.
+  absl::StatusOr<SecretBytes> Expand(ByteView key, Isa isa) const {
+    if (key.size() == kKeySeedBytes) return mlkem::ExpandKey(params_, isa, key);
+    if (!mlkem::HashMatches(params_, isa, key)) {
+      return Damaged("the public key in it does not have the hash beside it");
+    }
+    if (!mlkem::IsReduced(params_, mlkem::PublicKeyOf(params_, key))) {
+      return Damaged("the public key in it has a coefficient out of range");
+    }
+    return SecretBytes(key.begin(), key.end());
+  }
+
+  // The pair-wise consistency check of FIPS 203, section 7.1.
+  bool PartsFit(ByteView expanded_key, ByteView public_key, Isa isa) const {
+    const Encapsulation sent = DoEncapsulate(public_key, isa);
+    const ByteView ciphertexts[] = {sent.ciphertext};
+    SecretBytes received(kSymmetricBytes);
+    mlkem::PrivateKey(params_, isa, expanded_key).Decapsulate(ciphertexts, received);
+    // Public: the ciphertext is our own, so this tells only whether the key works at all.
+    return Declassified(MaskIfBytesEqual(sent.secret, received)) != 0;
+  }
+
+  Bytes CopyPublicKey(ByteView expanded_key) const {
+    const ByteView public_key = mlkem::PublicKeyOf(params_, expanded_key);
+    return {public_key.begin(), public_key.end()};
+  }
+
+  absl::Status Damaged(const char* symptom) const {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "the expanded %s private key is damaged: %s; use another copy, or its 64-byte seed", name(),
+        symptom));
+  }
+
+  mlkem::Params params_;
+};
+
+}  // namespace
+
+std::vector<const Scheme*> MlKemSchemes() {
+  static const auto* const kSchemes = new std::vector<const Scheme*>{
+      new MlKem("mlkem768", mlkem::kMlKem768), new MlKem("mlkem1024", mlkem::kMlKem1024)};
+  return *kSchemes;
+}
+
+}  // namespace pqbatch

@@ -1,0 +1,3 @@
+module pqbatch/interop/mlkem
+
+go 1.26
