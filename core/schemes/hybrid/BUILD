@@ -2,6 +2,25 @@ package(default_visibility = ["//core:__subpackages__"])
 
 cc_library(
     name = "hybrid",
+    srcs = [
+        "combiner.cc",
+        "combiner.h",
+        "schemes.cc",
+        "x25519.cc",
+        "x25519.h",
+    ],
     hdrs = ["schemes.h"],
-    deps = ["//core/schemes:scheme"],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:hash",
+        "//core/base:random",
+        "//core/base:secret",
+        "//core/base:stage_timer",
+        "//core/base:status",
+        "//core/schemes:scheme",
+        "//core/schemes/mlkem",
+        "//core/simd:keccak",
+        "@system//:sodium",
+    ],
 )

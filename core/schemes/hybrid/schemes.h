@@ -1,3 +1,4 @@
+// Hybrids A+B, whose secret is safe while either part is. docs/schemes.md gives the combiner.
 #pragma once
 
 #include <vector>
@@ -6,8 +7,8 @@
 
 namespace pqbatch {
 
-inline std::vector<const Scheme*> HybridSchemes(const std::vector<const Scheme*>& /*first*/) {
-  return {};
-}
+// Each of the Classic McEliece variants `first` with mlkem768, mlkem1024 and x25519. The schemes
+// are made on every call and never freed, so the registry calls this once.
+std::vector<const Scheme*> HybridSchemes(const std::vector<const Scheme*>& first);
 
 }  // namespace pqbatch

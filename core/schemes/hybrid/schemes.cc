@@ -1,0 +1,177 @@
+#include "core/schemes/hybrid/schemes.h"
+
+#include <utility>
+
+#include "core/base/stage_timer.h"
+#include "core/base/status.h"
+#include "core/schemes/hybrid/combiner.h"
+#include "core/schemes/hybrid/x25519.h"
+#include "core/schemes/mlkem/schemes.h"
+
+namespace pqbatch {
+namespace {
+
+constexpr char kWithMlKem[] =
+    "Recommended for new keys: safe while either Classic McEliece or ML-KEM is";
+constexpr char kWithX25519[] =
+    "Has no post-quantum part left if Goppa codes fall; prefer a hybrid with ML-KEM";
+
+template <typename Vector>
+Vector Joined(const Vector& first, const Vector& second) {
+  Vector both;
+  both.reserve(first.size() + second.size());
+  both.insert(both.end(), first.begin(), first.end());
+  both.insert(both.end(), second.begin(), second.end());
+  return both;
+}
+
+// The parts are out of reach from outside, so nothing can use one alone.
+class HybridKey : public PreparedKey {
+ public:
+  HybridKey(std::unique_ptr<PreparedKey> first, std::unique_ptr<PreparedKey> second,
+            size_t first_ciphertext_bytes, Combiner combiner)
+      : first_(std::move(first)),
+        second_(std::move(second)),
+        first_ciphertext_bytes_(first_ciphertext_bytes),
+        combiner_(std::move(combiner)) {}
+
+  void Decapsulate(std::span<const ByteView> ciphertexts, MutableByteView secrets) const override {
+    const size_t count = ciphertexts.size();
+    std::vector<ByteView> parts(count);
+    for (size_t i = 0; i < count; ++i) parts[i] = ciphertexts[i].first(first_ciphertext_bytes_);
+    first_->Decapsulate(parts, secrets);
+    for (size_t i = 0; i < count; ++i) parts[i] = ciphertexts[i].subspan(first_ciphertext_bytes_);
+    SecretBytes second_secrets(count * kHybridSecretBytes);
+    second_->Decapsulate(parts, second_secrets);
+    combiner_.Combine(ciphertexts, secrets, second_secrets, secrets);
+    EndStage("combine");
+  }
+
+  size_t memory_bytes() const override {
+    return sizeof *this + first_->memory_bytes() + second_->memory_bytes();
+  }
+
+ private:
+  std::unique_ptr<PreparedKey> first_;
+  std::unique_ptr<PreparedKey> second_;
+  size_t first_ciphertext_bytes_;
+  Combiner combiner_;
+};
+
+SchemeInfo HybridInfo(const SchemeInfo& first, const SchemeInfo& second, const char* standing) {
+  return {.name = first.name + "+" + second.name,
+          .standing = standing,
+          .seed_bytes = first.seed_bytes + second.seed_bytes,
+          .public_key_bytes = first.public_key_bytes + second.public_key_bytes,
+          .private_key_bytes = first.private_key_bytes + second.private_key_bytes,
+          .ciphertext_bytes = first.ciphertext_bytes + second.ciphertext_bytes,
+          .secret_bytes = kHybridSecretBytes};
+}
+
+// Seeds, keys and ciphertexts are the first part's followed by the second's.
+class Hybrid : public Scheme {
+ public:
+  Hybrid(const Scheme& first, const Scheme& second, const char* standing)
+      : Scheme(HybridInfo(first.info(), second.info(), standing)), first_(first), second_(second) {}
+
+  std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
+    std::vector<KeyPair> keys;
+    for (; !seeds.empty(); seeds = seeds.subspan(info().seed_bytes)) {
+      const auto [a, b] = Split(seeds, &SchemeInfo::seed_bytes);
+      const KeyPair first = std::move(first_.DoGenerateKeys(a, isa).front());
+      const KeyPair second = std::move(second_.DoGenerateKeys(b, isa).front());
+      keys.push_back({Joined(first.public_key, second.public_key),
+                      Joined(first.private_key, second.private_key)});
+    }
+    return keys;
+  }
+
+  absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa isa) const override {
+    const auto [a, b] = Split(private_key, &SchemeInfo::private_key_bytes);
+    ASSIGN_OR_RETURN(const Bytes first, first_.DoDerivePublicKey(a, isa));
+    ASSIGN_OR_RETURN(const Bytes second, second_.DoDerivePublicKey(b, isa));
+    return Joined(first, second);
+  }
+
+  absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
+                                                         Isa isa) const override {
+    const auto [a, b] = Split(key.bytes, &SchemeInfo::private_key_bytes);
+    ASSIGN_OR_RETURN(auto first, first_.DoPrepare({a, {}}, isa));
+    ASSIGN_OR_RETURN(auto second, second_.DoPrepare({b, {}}, isa));
+    ASSIGN_OR_RETURN(const Digest256 hash, PublicKeyHash(key, isa));
+    return std::make_unique<HybridKey>(std::move(first), std::move(second),
+                                       first_.info().ciphertext_bytes, MakeCombiner(hash, isa));
+  }
+
+  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const override {
+    const auto [a, b] = Split(public_key, &SchemeInfo::public_key_bytes);
+    return Combine(first_.DoEncapsulate(a, isa), second_.DoEncapsulate(b, isa),
+                   Sha3_256({public_key}), isa);
+  }
+
+  absl::StatusOr<Encapsulation> DoEncapsulateToSelf(const PrivateKeyRef& key,
+                                                    Isa isa) const override {
+    const auto [a, b] = Split(key.bytes, &SchemeInfo::private_key_bytes);
+    ASSIGN_OR_RETURN(const Encapsulation first, first_.DoEncapsulateToSelf({a, {}}, isa));
+    ASSIGN_OR_RETURN(const Encapsulation second, second_.DoEncapsulateToSelf({b, {}}, isa));
+    ASSIGN_OR_RETURN(const Digest256 hash, PublicKeyHash(key, isa));
+    return Combine(first, second, hash, isa);
+  }
+
+  absl::Status DoCheckCiphertext(ByteView ciphertext) const override {
+    const auto [a, b] = Split(ciphertext, &SchemeInfo::ciphertext_bytes);
+    RETURN_IF_ERROR(first_.DoCheckCiphertext(a));
+    return second_.DoCheckCiphertext(b);
+  }
+
+  absl::Status DoCheckPublicKey(ByteView public_key) const override {
+    const auto [a, b] = Split(public_key, &SchemeInfo::public_key_bytes);
+    RETURN_IF_ERROR(first_.DoCheckPublicKey(a));
+    return second_.DoCheckPublicKey(b);
+  }
+
+ private:
+  // The two parts of the value that `bytes` starts with.
+  std::pair<ByteView, ByteView> Split(ByteView bytes, size_t SchemeInfo::* size) const {
+    return {bytes.first(first_.info().*size),
+            bytes.subspan(first_.info().*size, second_.info().*size)};
+  }
+
+  absl::StatusOr<Digest256> PublicKeyHash(const PrivateKeyRef& key, Isa isa) const {
+    if (key.public_key_sha3) return *key.public_key_sha3;
+    ASSIGN_OR_RETURN(const Bytes public_key, DoDerivePublicKey(key.bytes, isa));
+    return Sha3_256({public_key});
+  }
+
+  Combiner MakeCombiner(const Digest256& public_key_sha3, Isa isa) const {
+    return {isa, public_key_sha3, CombinerLabel(first_.name(), second_.name())};
+  }
+
+  Encapsulation Combine(const Encapsulation& first, const Encapsulation& second,
+                        const Digest256& public_key_sha3, Isa isa) const {
+    Encapsulation sent{Joined(first.ciphertext, second.ciphertext),
+                       SecretBytes(kHybridSecretBytes)};
+    const ByteView ciphertexts[] = {sent.ciphertext};
+    MakeCombiner(public_key_sha3, isa)
+        .Combine(ciphertexts, first.secret, second.secret, sent.secret);
+    return sent;
+  }
+
+  const Scheme& first_;
+  const Scheme& second_;
+};
+
+}  // namespace
+
+std::vector<const Scheme*> HybridSchemes(const std::vector<const Scheme*>& first) {
+  std::vector<const Scheme*> hybrids;
+  for (const Scheme* mceliece : first) {
+    for (const Scheme* mlkem : MlKemSchemes()) {
+      hybrids.push_back(new Hybrid(*mceliece, *mlkem, kWithMlKem));
+    }
+    hybrids.push_back(new Hybrid(*mceliece, X25519Part(), kWithX25519));
+  }
+  return hybrids;
+}
+
+}  // namespace pqbatch
