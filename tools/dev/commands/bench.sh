@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Runs `pqbatch bench` beside libmceliece and liboqs, which it fetches first. Takes its flags.
+set -euo pipefail
+source tools/dev/packages.sh
+source tools/dev/libmceliece.sh
+source tools/dev/liboqs.sh
+
+need_build_packages
+bazel build //cli/bench:pqbatch_bench >&2
+
+peers=()
+if [[ " $* " != *" --help "* && " $* " != *" -h "* ]]; then
+  if [[ " $* " != *" --libmceliece"[\ =]* ]]; then
+    need_libmceliece
+    peers+=(--libmceliece "$LIBMCELIECE_DIR")
+  fi
+  if [[ " $* " != *" --liboqs"[\ =]* ]]; then
+    need_liboqs
+    peers+=(--liboqs "$LIBOQS")
+  fi
+fi
+
+bench=$PWD/bazel-bin/cli/bench/pqbatch_bench
+cd "$DEV_CALLER_DIR"
+exec "$bench" "${peers[@]}" "$@"
