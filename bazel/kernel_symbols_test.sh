@@ -7,8 +7,9 @@ status=0
 for archive in "$@"; do
   [[ $archive =~ _(avx[0-9a-z_]+)(\.pic)?\.a$ ]]
   target=${BASH_REMATCH[1]}
-  functions=$(nm --demangle --defined-only "$archive" | grep -E ' [TW] ')
-  if grep -vE "::$target::|__clang_call_terminate" <<<"$functions"; then
+  symbols=$(nm --demangle --defined-only "$archive")
+  grep -q "::$target::" <<<"$symbols"
+  if grep -E ' [TW] ' <<<"$symbols" | grep -vE "::$target::|__clang_call_terminate"; then
     echo "$archive defines the functions above outside namespace $target" >&2
     status=1
   fi

@@ -51,8 +51,9 @@ template <std::integral T>
   return static_cast<T>(if_clear ^ (static_cast<T>(mask) & (if_set ^ if_clear)));
 }
 
-// Both require equal sizes, which are public.
+// These require equal sizes, which are public.
 uint64_t MaskIfBytesEqual(ByteView a, ByteView b);
 void CopyIf(uint64_t mask, ByteView from, MutableByteView to);
+void XorIf(uint64_t mask, ByteView from, MutableByteView to);
 
 }  // namespace pqbatch

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <new>
 
 namespace pqbatch {
@@ -33,6 +34,15 @@ void* AllocateSecret(size_t size, Residence residence) {
   void* data = operator new(size, std::align_val_t{Alignment(residence)});
   if (residence == Residence::kLocked) mlock(data, size);  // Past the limit it stays swappable.
   return data;
+}
+
+SecretBytes ConcatenateSecrets(std::initializer_list<ByteView> parts) {
+  size_t size = 0;
+  for (const ByteView part : parts) size += part.size();
+  SecretBytes whole(size);
+  uint8_t* end = whole.data();
+  for (const ByteView part : parts) end = std::copy(part.begin(), part.end(), end);
+  return whole;
 }
 
 void FreeSecret(void* data, size_t size, Residence residence) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <type_traits>
 #include <vector>
 
@@ -58,6 +59,8 @@ struct SecretAllocator {
 template <typename T>
 using SecretVector = std::vector<T, SecretAllocator<T, Residence::kSwappable>>;
 using SecretBytes = SecretVector<uint8_t>;
+
+SecretBytes ConcatenateSecrets(std::initializer_list<ByteView> parts);
 
 // For stored keys and what is derived from them. Allocating one costs a system call.
 template <typename T>

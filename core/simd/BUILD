@@ -24,6 +24,7 @@ cc_library(
     textual_hdrs = [
         "keccak_lanes.h",
         "lanes.h",
+        "transpose.h",
     ],
     deps = ["//core/base:bytes"],
 )
@@ -50,16 +51,36 @@ kernel_library(
     ],
 )
 
+cc_library(
+    name = "sort",
+    hdrs = ["sort.h"],
+    deps = [
+        ":dispatch",
+        ":sort_kernels",
+    ],
+)
+
+kernel_library(
+    name = "sort_kernels",
+    srcs = [
+        "sort.h",
+        "sort_lanes.cc",
+    ],
+    deps = [":lanes"],
+)
+
 cc_test(
     name = "simd_test",
     size = "small",
     srcs = [
         "isa_test.cc",
         "keccak_test.cc",
+        "sort_test.cc",
     ],
     deps = [
         ":isa",
         ":keccak",
+        ":sort",
         "//core/testing",
         "@system//:crypto",
         "@system//:gtest_main",

@@ -2,6 +2,38 @@ package(default_visibility = ["//core:__subpackages__"])
 
 cc_library(
     name = "goppa",
+    srcs = [
+        "classic_mceliece.cc",
+        "goppa_key.cc",
+        "goppa_key.h",
+        "mcbits.cc",
+        "mceliece_keys.cc",
+        "mceliece_keys.h",
+        "ntskem.cc",
+        "ntskem_keys.cc",
+        "ntskem_keys.h",
+    ],
     hdrs = ["schemes.h"],
-    deps = ["//core/schemes:scheme"],
+    deps = [
+        "//core/base:constant_time",
+        "//core/base:hash",
+        "//core/base:secret",
+        "//core/base:stage_timer",
+        "//core/goppa",
+        "//core/schemes:scheme",
+        "//core/simd:keccak",
+        "@system//:absl",
+    ],
+)
+
+cc_test(
+    name = "vectors_test",
+    size = "medium",
+    srcs = ["vectors_test.cc"],
+    deps = [
+        ":goppa",
+        "//core/testing",
+        "//core/testing:vectors",
+        "@system//:gtest_main",
+    ],
 )

@@ -1,3 +1,4 @@
+// The schemes on the Goppa engine. docs/formats.md and their specifications give the bytes.
 #pragma once
 
 #include <vector>
@@ -6,8 +7,9 @@
 
 namespace pqbatch {
 
-inline std::vector<const Scheme*> ClassicMcElieceSchemes() { return {}; }
-inline std::vector<const Scheme*> McBitsSchemes() { return {}; }
-inline std::vector<const Scheme*> NtsKemSchemes() { return {}; }
+// Each call makes them anew, and they are never freed.
+std::vector<const Scheme*> ClassicMcElieceSchemes();
+std::vector<const Scheme*> McBitsSchemes();
+std::vector<const Scheme*> NtsKemSchemes();
 
 }  // namespace pqbatch

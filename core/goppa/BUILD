@@ -1,0 +1,55 @@
+package(default_visibility = ["//core/goppa:__subpackages__"])
+
+cc_library(
+    name = "params",
+    hdrs = [
+        "field.h",
+        "params.h",
+    ],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:constant_time",
+    ],
+)
+
+cc_library(
+    name = "fft_plan",
+    srcs = ["fft_plan.cc"],
+    hdrs = ["fft_plan.h"],
+    deps = [":params"],
+)
+
+cc_library(
+    name = "goppa",
+    srcs = [
+        "decoder.cc",
+        "error_vector.cc",
+        "permutation.cc",
+        "polynomial.cc",
+        "systematic.cc",
+    ],
+    hdrs = [
+        "decoder.h",
+        "error_vector.h",
+        "field.h",
+        "params.h",
+        "permutation.h",
+        "polynomial.h",
+        "systematic.h",
+    ],
+    visibility = [
+        "//checks:__subpackages__",
+        "//core/schemes/goppa:__pkg__",
+    ],
+    deps = [
+        ":params",
+        "//core/base:random",
+        "//core/base:secret",
+        "//core/base:stage_timer",
+        "//core/goppa/kernels:batch",
+        "//core/goppa/kernels:setup",
+        "//core/goppa/kernels:single",
+        "//core/goppa/kernels:tables",
+        "//core/simd:sort",
+    ],
+)

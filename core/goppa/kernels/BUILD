@@ -1,0 +1,42 @@
+load("//bazel:kernels.bzl", "kernel_library")
+
+package(default_visibility = ["//core/goppa:__pkg__"])
+
+cc_library(
+    name = "tables",
+    hdrs = ["kernels.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/goppa:params",
+        "//core/simd:dispatch",
+    ],
+)
+
+# One library per source, so that they compile side by side.
+[
+    kernel_library(
+        name = name,
+        srcs = [
+            name + ".cc",
+            "field.h",
+        ] + headers,
+        # Portable code has 256-bit vectors too, but passes none between files.
+        copts = ["-Wno-psabi"],
+        deps = [
+            ":tables",
+            "//core/base:constant_time",
+            "//core/base:secret",
+            "//core/base:stage_timer",
+            "//core/goppa:fft_plan",
+            "//core/simd:lanes",
+        ],
+    )
+    for name, headers in {
+        "batch": glob(["batch_*.h"]) + [
+            "factor.h",
+            "strip.h",
+        ],
+        "setup": ["bit_matrix.h"],
+        "single": glob(["single_*.h"]) + ["strip.h"],
+    }.items()
+]

@@ -1,0 +1,48 @@
+// A strip of a syndrome, in registers.
+#pragma once
+
+#include <cstddef>
+
+#include "core/goppa/kernels/kernels.h"
+#include "core/simd/lanes.h"
+
+namespace pqbatch::goppa::PQBATCH_TARGET {
+
+class StripSum {
+ public:
+  PQBATCH_INLINE StripSum() : parts_{} {}
+  PQBATCH_INLINE explicit StripSum(const Strip& strip) {
+    PQBATCH_UNROLL
+    for (size_t i = 0; i < kParts; ++i) parts_[i] = Part(strip, i);
+  }
+
+  PQBATCH_INLINE void Add(const Strip& strip) {
+    PQBATCH_UNROLL
+    for (size_t i = 0; i < kParts; ++i) parts_[i] ^= Part(strip, i);
+  }
+
+  PQBATCH_INLINE void StoreTo(Strip& strip) const {
+    PQBATCH_UNROLL
+    for (size_t i = 0; i < kParts; ++i) reinterpret_cast<simd::Words*>(strip.words)[i] = parts_[i];
+  }
+
+ private:
+  static constexpr size_t kParts = sizeof(Strip) / sizeof(simd::Words);
+
+  PQBATCH_INLINE static simd::Words Part(const Strip& strip, size_t i) {
+    return reinterpret_cast<const simd::Words*>(strip.words)[i];
+  }
+
+  simd::Words parts_[kParts];
+};
+
+// Bits 64 * index onwards of a received word of `bits` bits, with zeros past its last byte.
+PQBATCH_INLINE uint64_t WordBits(ByteView word, size_t bits, size_t index) {
+  const size_t size = DivideRoundingUp(bits, 8);
+  if (8 * index + 8 <= size) return Load<uint64_t>(&word[8 * index]);
+  uint64_t tail = 0;
+  for (size_t i = 8 * index; i < size; ++i) tail |= uint64_t{word[i]} << 8 * (i % 8);
+  return tail;
+}
+
+}  // namespace pqbatch::goppa::PQBATCH_TARGET

@@ -1,0 +1,72 @@
+// The parameters and primitives of Bernstein, Chou and Schwabe's McBits (CHES 2013). The bytes are
+// our own: see docs/formats.md.
+#include <algorithm>
+#include <memory>
+
+#include "core/base/constant_time.h"
+#include "core/base/hash.h"
+#include "core/schemes/goppa/goppa_key.h"
+#include "core/schemes/goppa/mceliece_keys.h"
+#include "core/schemes/goppa/schemes.h"
+
+namespace pqbatch {
+namespace {
+
+constexpr goppa::Params kParams{12, 4096, 41};
+constexpr size_t kSecretBytes = 64;
+
+class McBitsKey final : public GoppaKey {
+ public:
+  McBitsKey(goppa::Decoder decoder, ByteView rejection_string)
+      : GoppaKey(std::move(decoder), {0, kParams.error_bytes(), 0}, rejection_string,
+                 kSecretBytes) {}
+
+ private:
+  // A rejection hashes s xor the ciphertext in place of the error.
+  void DeriveSecrets(const Batch& batch) const override {
+    for (size_t i = 0; i < batch.ciphertexts.size(); ++i) {
+      const MutableByteView row(batch.rows[i], batch.rows.size);
+      const uint64_t rejected = ValueBarrier(~batch.decoded[i]);
+      CopyIf(rejected, rejection_secret(), row);
+      for (size_t k = 0; k < kParams.check_bytes(); ++k)
+        row[k] ^= batch.ciphertexts[i][k] & rejected;
+      Sha512({row}, std::span<uint8_t, kSecretBytes>(batch.secrets[i], kSecretBytes));
+    }
+  }
+};
+
+class McBits final : public McElieceKeyScheme {
+ public:
+  McBits() : McElieceKeyScheme(Describe(), {kParams, {{3, 1}, {0, 1}}, /*semi_systematic=*/true}) {}
+
+  absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
+                                                         Isa isa) const override {
+    return std::make_unique<McBitsKey>(MakeDecoder(key.bytes, isa), RejectionString(key.bytes));
+  }
+
+ private:
+  static SchemeInfo Describe() {
+    SchemeInfo info{};
+    info.name = "mcbits4096t41";
+    info.standing =
+        "Claimed 128 bits before quantum computers, in 2013; the same kind of code as Classic "
+        "McEliece. For study and comparison";
+    info.ciphertext_bytes = kParams.check_bytes();
+    info.secret_bytes = kSecretBytes;
+    info.message_format = MessageFormat::kMcBits;
+    return info;
+  }
+
+  Encapsulation EncapsulateError(ByteView error, Bytes syndrome) const override {
+    Declassify(syndrome.data(), syndrome.size());  // It is the ciphertext.
+    SecretBytes secret(kSecretBytes);
+    Sha512({error}, std::span<uint8_t, kSecretBytes>(secret));
+    return {std::move(syndrome), std::move(secret)};
+  }
+};
+
+}  // namespace
+
+std::vector<const Scheme*> McBitsSchemes() { return {new McBits}; }
+
+}  // namespace pqbatch

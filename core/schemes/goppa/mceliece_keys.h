@@ -1,0 +1,55 @@
+// Classic McEliece's key pairs and syndromes, which McBits uses too. What is left for a scheme is
+// how it hashes an error vector.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/goppa/decoder.h"
+#include "core/goppa/permutation.h"
+#include "core/goppa/polynomial.h"
+#include "core/schemes/scheme.h"
+
+namespace pqbatch {
+
+struct McElieceCode {
+  goppa::Params params;
+  std::vector<goppa::Term> extension;  // The terms of F(y) under y^t.
+  bool semi_systematic;                // The `f` variants.
+};
+
+class McElieceKeyScheme : public Scheme {
+ public:
+  std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const final;
+  absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa isa) const final;
+  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const final;
+  absl::StatusOr<Encapsulation> DoEncapsulateToSelf(const PrivateKeyRef& key, Isa isa) const final;
+  absl::Status DoCheckCiphertext(ByteView ciphertext) const final;
+  absl::Status DoCheckPublicKey(ByteView public_key) const final;
+
+ protected:
+  // Fills in the sizes of the seed and the keys.
+  McElieceKeyScheme(SchemeInfo info, McElieceCode code);
+
+  // `syndrome` is (I | T) `error`, and starts the ciphertext.
+  virtual Encapsulation EncapsulateError(ByteView error, Bytes syndrome) const = 0;
+
+  const goppa::Params& params() const { return code_.params; }
+  goppa::Decoder MakeDecoder(ByteView private_key, Isa isa) const;
+  ByteView RejectionString(ByteView private_key) const {
+    return private_key.last(params().error_bytes());
+  }
+
+ private:
+  struct Candidate;
+
+  std::optional<Candidate> TrySeed(ByteView seed, bool semi_systematic, MutableByteView next_seed,
+                                   Isa isa) const;
+  SecretBytes PrivateKey(ByteView seed, const Candidate& key, ByteView control_bits) const;
+  ByteView ControlBitsOf(ByteView private_key) const;
+
+  McElieceCode code_;
+};
+
+}  // namespace pqbatch
