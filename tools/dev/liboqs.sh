@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Builds liboqs, the peer for BIKE and ML-KEM, from the source in its makers' crates.io package.
+# Sourced from the root of the tree, after packages.sh.
+
+OQS_CRATE_VERSION=0.11.0+liboqs-0.13.0
+LIBOQS_DIR=${LIBOQS_DIR:-$CACHE/liboqs} # Set it to use libraries that are already built.
+
+need_cargo_info() {
+  cargo info --help >/dev/null 2>&1 && return
+  # Debian 12's cargo is too old for `cargo info`; its newer one has another name.
+  if grep -q '^12' /etc/debian_version; then
+    need_packages cargo-web ca-certificates
+  else
+    need_packages cargo ca-certificates
+  fi
+}
+
+# build_liboqs LIBRARY TARGET: TARGET is a -march value, or auto for this CPU.
+build_liboqs() {
+  command -v cmake >/dev/null || need_packages cmake
+  need_packages gcc libc6-dev ninja-build
+  need_cargo_info
+  say "building $1"
+  (cd / && cargo info --quiet "oqs-sys@$OQS_CRATE_VERSION" >/dev/null) ||
+    die "cargo could not download oqs-sys $OQS_CRATE_VERSION"
+  local sources=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"oqs-sys-$OQS_CRATE_VERSION"/liboqs)
+  local build=$1.build
+  mkdir -p "$build"
+  if ! {
+    cmake -S "${sources[0]}" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+      -DBUILD_SHARED_LIBS=ON -DOQS_BUILD_ONLY_LIB=ON -DOQS_USE_OPENSSL=OFF \
+      -DOQS_DIST_BUILD=OFF -DOQS_OPT_TARGET="$2" \
+      -DOQS_MINIMAL_BUILD='KEM_bike_l1;KEM_bike_l3;KEM_bike_l5;KEM_ml_kem_768;KEM_ml_kem_1024' &&
+      cmake --build "$build"
+  } >"$build/log" 2>&1; then
+    tail -n 20 "$build/log" >&2
+    die "liboqs did not build; $build/log has the rest"
+  fi
+  cp -L "$build/lib/liboqs.so" "$1"
+  rm -r "$build"
+}
+
+# Sets LIBOQS to the library at its best for this CPU.
+need_liboqs() {
+  LIBOQS=$LIBOQS_DIR/liboqs.so
+  [[ -f $LIBOQS ]] || build_liboqs "$LIBOQS" auto
+}
+
+# Sets LIBOQS_AVX2 to the library as a CPU with AVX2 and no AVX-512 would run it. x86-64 only.
+need_liboqs_avx2() {
+  LIBOQS_AVX2=$LIBOQS_DIR/liboqs-avx2.so
+  [[ -f $LIBOQS_AVX2 ]] || build_liboqs "$LIBOQS_AVX2" skylake
+}
