@@ -2,6 +2,52 @@ package(default_visibility = ["//core:__subpackages__"])
 
 cc_library(
     name = "qcmdpc",
-    hdrs = ["schemes.h"],
-    deps = ["//core/schemes:scheme"],
+    srcs = ["schemes.cc"],
+    hdrs = [
+        "schemes.h",
+        "short_key.h",
+    ],
+    visibility = [
+        "//core:__subpackages__",
+        "//server/keys:__subpackages__",
+    ],
+    deps = [
+        ":kem",
+        "//core/base:random",
+        "//core/schemes:scheme",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "kem",
+    srcs = [
+        "kem.cc",
+        "keys.cc",
+    ],
+    hdrs = [
+        "kem.h",
+        "keys.h",
+    ],
+    deps = [
+        "//core/base:constant_time",
+        "//core/base:stage_timer",
+        "//core/qcmdpc",
+        "//core/schemes:scheme",
+        "//core/simd:keccak",
+        "@system//:absl",
+    ],
+)
+
+cc_test(
+    name = "schemes_test",
+    srcs = ["schemes_test.cc"],
+    deps = [
+        ":kem",
+        ":qcmdpc",
+        "//core/base:hash",
+        "//core/testing",
+        "//core/testing:vectors",
+        "@system//:gtest_main",
+    ],
 )

@@ -6,6 +6,7 @@
 
 namespace pqbatch {
 
-inline std::vector<const Scheme*> QcMdpcSchemes() { return {}; }
+// bikel1, bikel3, bikel5 and qcbits32749.
+std::vector<const Scheme*> QcMdpcSchemes();
 
 }  // namespace pqbatch
