@@ -63,3 +63,19 @@ cc_binary(
         "//cli:parser",
     ],
 )
+
+cc_test(
+    name = "bench_test",
+    size = "small",
+    srcs = ["bench_test.cc"],
+    deps = [
+        ":bench",
+        ":peers",
+        ":timing",
+        "//cli:parser",
+        "//core/base:stage_timer",
+        "//core/schemes:registry",
+        "//core/simd:isa",
+        "@system//:gtest_main",
+    ],
+)

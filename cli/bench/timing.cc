@@ -17,8 +17,8 @@ constexpr int kMinRounds = 3;
 constexpr std::chrono::milliseconds kTurn{2};
 
 void RunOnce(const Contender& contender, Cost& best) {
-  const StageTimer timer;
   const uint64_t start = Cycles();
+  const StageTimer timer;
   contender.run();
   const auto items = static_cast<double>(contender.items);
   const double cycles = static_cast<double>(Cycles() - start) / items;
@@ -30,7 +30,7 @@ void RunOnce(const Contender& contender, Cost& best) {
     best.stages.push_back({stage.name, static_cast<double>(stage.cycles) / items});
     rest -= best.stages.back().cycles;
   }
-  if (!best.stages.empty() && rest > 0) best.stages.push_back({"other", rest});
+  if (!best.stages.empty()) best.stages.push_back({"other", rest});
 }
 
 }  // namespace
