@@ -172,9 +172,10 @@ void PrivateKey::Decapsulate(std::span<const ByteView> ciphertexts, MutableByteV
   }
 }
 
-// Algorithm 18, step by step over the group.
-void PrivateKey::DecapsulateGroup(std::span<const ByteView> ciphertexts, Item* items,
-                                  uint8_t* noise, uint8_t* secrets) const {
+// Algorithm 18, step by step over the group. Not inlined, so that its frame is wiped.
+[[gnu::noinline]] void PrivateKey::DecapsulateGroup(std::span<const ByteView> ciphertexts,
+                                                    Item* items, uint8_t* noise,
+                                                    uint8_t* secrets) const {
   const Params& params = public_key_.params_;
   const Isa isa = public_key_.isa_;
   const Kernels& kernels = KernelsFor(isa);

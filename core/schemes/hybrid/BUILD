@@ -24,3 +24,15 @@ cc_library(
         "@system//:sodium",
     ],
 )
+
+cc_test(
+    name = "schemes_test",
+    size = "small",
+    srcs = ["schemes_test.cc"],
+    deps = [
+        "//core/mlkem:known_answers",
+        "//core/schemes:registry",
+        "//core/testing",
+        "@system//:gtest_main",
+    ],
+)
