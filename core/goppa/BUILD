@@ -53,3 +53,24 @@ cc_library(
         "//core/simd:sort",
     ],
 )
+
+cc_library(
+    name = "naive_decoder",
+    testonly = True,
+    srcs = ["naive_decoder.cc"],
+    hdrs = ["naive_decoder.h"],
+    visibility = ["//checks:__subpackages__"],
+    deps = [":goppa"],
+)
+
+cc_test(
+    name = "decoder_test",
+    size = "medium",
+    srcs = ["decoder_test.cc"],
+    deps = [
+        ":goppa",
+        ":naive_decoder",
+        "//core/testing",
+        "@system//:gtest_main",
+    ],
+)

@@ -53,15 +53,17 @@ std::optional<Polynomial> MinimalPolynomial(const Params& params, std::span<cons
   return FullRecurrence(params, sequence, isa);
 }
 
-bool IsSquareFreeWithoutRoots(const Params& params, const Polynomial& g, Isa isa) {
+bool HasNoRoot(const Params& params, const Polynomial& g, Isa isa) {
   std::vector<Gf> points(params.field_size());
   std::iota(points.begin(), points.end(), 0);
   uint64_t has_root = 0;
   for (const Gf value : Evaluate(params, g, points, isa)) has_root |= MaskIfZero(value);
-  // Public: the candidate is discarded.
-  if (Declassified(has_root)) return false;
+  // Public: the candidate is discarded otherwise.
+  return Declassified(~has_root);
+}
 
-  // The series of g'/g in 1/x has the shortest recurrence g / gcd(g, g').
+// The series of g'/g in 1/x has the shortest recurrence g / gcd(g, g').
+bool IsSquareFree(const Params& params, const Polynomial& g, Isa isa) {
   const Field field(params.field_bits);
   const size_t t = params.error_weight;
   SecretVector<Gf> series(2 * t);

@@ -23,8 +23,8 @@ struct Term {
 std::optional<Polynomial> MinimalPolynomial(const Params& params, std::span<const Term> lower_terms,
                                             std::span<const Gf> element, Isa isa);
 
-// Whether g has no repeated factor and no root in the field.
-bool IsSquareFreeWithoutRoots(const Params& params, const Polynomial& g, Isa isa);
+bool IsSquareFree(const Params& params, const Polynomial& g, Isa isa);
+bool HasNoRoot(const Params& params, const Polynomial& g, Isa isa);  // In the whole field.
 
 SecretVector<Gf> Evaluate(const Params& params, const Polynomial& g, std::span<const Gf> points,
                           Isa isa);

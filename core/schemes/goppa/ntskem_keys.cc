@@ -58,6 +58,10 @@ Bytes Transpose(const Params& params, ByteView matrix) {
   return transposed;
 }
 
+bool IsUsable(const Params& params, const goppa::Polynomial& g, Isa isa) {
+  return goppa::HasNoRoot(params, g, isa) && goppa::IsSquareFree(params, g, isa);
+}
+
 // Q for this code, if it has one. With `may_swap`, entries of p may be swapped to that end.
 std::optional<Bytes> PublicKey(const NtsKemLayout& layout, const goppa::Polynomial& g,
                                goppa::Permutation& p, bool may_swap, Isa isa) {
@@ -109,7 +113,7 @@ KeyPair MakeNtsKemKey(const NtsKemLayout& layout, ByteView seed, Isa isa) {
     for (size_t i = 0; i < params.error_weight; ++i) {
       g[i] = field.Truncate(Load<Gf>(&stream[order_bytes + 2 * i]));
     }
-    if (!goppa::IsSquareFreeWithoutRoots(params, g, isa)) continue;
+    if (!IsUsable(params, g, isa)) continue;
     auto p = goppa::SortingPermutation(ByteView(stream).first(order_bytes), isa);
     if (!p) continue;
     auto public_key = PublicKey(layout, g, *p, /*may_swap=*/true, isa);
@@ -124,7 +128,7 @@ KeyPair MakeNtsKemKey(const NtsKemLayout& layout, ByteView seed, Isa isa) {
 bool IsIntactNtsKemKey(const NtsKemLayout& layout, ByteView private_key, Isa isa) {
   const goppa::Polynomial g = RecoverPolynomial(layout, private_key);
   goppa::Permutation p = StoredPermutation(layout, private_key);
-  if (!goppa::IsSquareFreeWithoutRoots(layout.params, g, isa)) return false;
+  if (!IsUsable(layout.params, g, isa)) return false;
   const auto public_key = PublicKey(layout, g, p, /*may_swap=*/false, isa);
   if (!public_key) return false;
   const ByteView z = private_key.subspan(layout.z_offset(), NtsKemLayout::kHashBytes);
