@@ -29,3 +29,26 @@ cc_library(
         "@system//:absl",
     ],
 )
+
+cc_library(
+    name = "self_test",
+    srcs = ["self_test.cc"],
+    hdrs = ["self_test.h"],
+    deps = [
+        ":registry",
+        "//core/base:status",
+        "//core/simd:isa",
+        "@system//:absl",
+    ],
+)
+
+cc_test(
+    name = "registry_test",
+    size = "small",
+    srcs = ["registry_test.cc"],
+    deps = [
+        ":registry",
+        ":self_test",
+        "@system//:gtest_main",
+    ],
+)

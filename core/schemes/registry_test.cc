@@ -1,0 +1,54 @@
+#include "core/schemes/registry.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/schemes/self_test.h"
+#include "core/simd/isa.h"
+
+namespace pqbatch {
+namespace {
+
+using ::testing::HasSubstr;
+
+TEST(RegistryTest, FindsEachSchemeByItsOwnName) {
+  EXPECT_EQ(AllSchemes().size(), 20 + 1 + 3 + 4 + 2 + 20 * 3);
+  for (const Scheme* scheme : AllSchemes()) EXPECT_EQ(*FindScheme(scheme->name()), scheme);
+}
+
+TEST(RegistryTest, TakesOtherLibrariesSpellings) {
+  const std::pair<const char*, const char*> spellings[] = {
+      {"Classic-McEliece-348864f", "mceliece348864f"},
+      {"ClassicMcEliece_6688128pcf", "mceliece6688128pcf"},
+      {"BIKE-L1", "bikel1"},
+      {"NTS-KEM-12-64", "ntskem1264"},
+      {"ML-KEM-768", "mlkem768"},
+      {"Classic-McEliece-6688128f+ML-KEM-768", "mceliece6688128f+mlkem768"},
+  };
+  for (const auto& [spelling, name] : spellings) EXPECT_EQ((*FindScheme(spelling))->name(), name);
+}
+
+TEST(RegistryTest, NamesAnUnknownSchemeOnOneLine) {
+  const absl::Status status = FindScheme("rsa\n").status();
+  EXPECT_TRUE(absl::IsInvalidArgument(status));
+  EXPECT_THAT(status.ToString(), HasSubstr("unknown scheme 'rsa\\n'"));
+}
+
+TEST(RegistryTest, ARoundTripFailsUnderAnotherKey) {
+  const Scheme& scheme = **FindScheme("mceliece348864f");
+  KeyPair key = scheme.GenerateKey(BestIsa());
+  const auto prepared = *scheme.Prepare(key.private_key, BestIsa());
+  const Scheme& other = **FindScheme("mlkem768");
+  const auto wrong = *other.Prepare(other.GenerateKey(BestIsa()).private_key, BestIsa());
+  EXPECT_TRUE(scheme.CheckRoundTrip(key.private_key, *prepared, BestIsa()).ok());
+  EXPECT_THAT(
+      other.CheckRoundTrip(other.GenerateKey(BestIsa()).private_key, *wrong, BestIsa()).ToString(),
+      HasSubstr("fails a round trip"));
+}
+
+TEST(SelfTest, PassesOnEveryInstructionSet) {
+  for (const Isa isa : SupportedIsas()) EXPECT_EQ(SelfTest(isa), absl::OkStatus());
+}
+
+}  // namespace
+}  // namespace pqbatch
