@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Runs the formatters' checks, the linters and mypy: on FILE..., on --since COMMIT, or on everything.
+set -euo pipefail
+source tools/dev/packages.sh
+
+if [[ ${1:-} == --since ]]; then
+  mapfile -t files < <(git diff --name-only --diff-filter=d "${2:?--since needs a commit}")
+elif (($# > 0)); then
+  mapfile -t files < <(cd "$DEV_CALLER_DIR" && realpath --relative-to="$OLDPWD" "$@")
+else
+  mapfile -t files < <(git ls-files --cached --others --exclude-standard)
+fi
+
+status=0
+matching() { printf '%s\n' "${files[@]}" | grep -E "$1" || true; }
+
+# check PATTERN COMMAND...: runs the command on the files that match, if there are any.
+check() {
+  local chosen
+  mapfile -t chosen < <(matching "$1")
+  ((${#chosen[@]} > 0)) || return 0
+  say "$2 on ${#chosen[@]} files"
+  "${@:2}" "${chosen[@]}" || status=1
+}
+
+python_tool() {
+  local venv=$CACHE/lint-venv
+  if [[ ! -x $venv/bin/mypy ]]; then
+    need_packages python3-venv
+    /usr/bin/python3 -m venv --system-site-packages "$venv"
+    "$venv/bin/pip" install --quiet --requirement tools/lint-requirements.txt
+  fi
+  "$venv/bin/$1" "${@:2}"
+}
+ruff() { python_tool ruff "$@"; }
+
+# Tests need no annotations.
+mypy() {
+  local sources
+  mapfile -t sources < <(printf '%s\n' "$@" | grep -vE '^e2e/|(^|/)(test_[^/]*|conftest)\.py$')
+  ((${#sources[@]} == 0)) || python_tool mypy "${sources[@]}"
+}
+
+# A header is checked as a part of the sources in its folder.
+clang_tidy() {
+  local file root sources
+  need_build_packages
+  bazel query 'kind(genrule, //...)' 2>/dev/null | xargs -r bazel build >&2
+  root=$(bazel info execution_root 2>/dev/null)
+  bazel aquery --output=jsonproto 'mnemonic(CppCompile, deps(//...))' 2>/dev/null |
+    /usr/bin/python3 tools/compile_commands.py "$root" >"$CACHE/compile_commands.json"
+  mapfile -t sources < <(
+    for file in "$@"; do
+      if [[ $file == *.cc ]]; then echo "$file"; else git ls-files ":(glob)${file%/*}/*.cc"; fi
+    done | sort -u
+  )
+  printf '%s\n' "${sources[@]/#/$root/}" |
+    xargs -r -n 4 -P "$(nproc)" clang-tidy-19 --quiet --config-file=.clang-tidy -p "$CACHE" 2>&1 |
+    { grep -vE '^[0-9]+ warnings? generated' || true; }
+}
+
+mkdir -p "$CACHE"
+need_packages clang-format-19 clang-tidy-19 python3 shellcheck
+need_go_program buildifier github.com/bazelbuild/buildtools/buildifier@v0.0.0-20231115204819-d4c9dccdfbb1
+
+check '\.(cc|h|proto)$' clang-format-19 --dry-run -Werror
+check '(^|/)(BUILD|WORKSPACE)$|\.bzl$' buildifier -mode=check -lint=warn \
+  -warnings=-native-cc,-native-java,-native-py,-native-proto
+check '\.sh$|^dev$|^\.ci/run$' shellcheck --external-sources
+check '\.py$' ruff format --quiet --check
+check '\.py$' ruff check --quiet
+check '\.py$' mypy
+check '\.(cc|h)$' clang_tidy
+exit "$status"
