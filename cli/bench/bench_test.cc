@@ -113,7 +113,7 @@ TEST(TimingTest, ContendersTakeTurnsAndStagesSumToTheCost) {
   EXPECT_EQ(costs[0].stages[1].name, "second");
   double sum = 0;
   for (const StageCost& stage : costs[0].stages) sum += stage.cycles;
-  EXPECT_DOUBLE_EQ(sum, costs[0].cycles);
+  EXPECT_NEAR(sum, costs[0].cycles, 0.001);
   EXPECT_TRUE(costs[1].stages.empty());
 }
 

@@ -157,23 +157,24 @@ std::vector<Command> BenchCommands() {
   return {{
       .name = "bench",
       .help = "Measure cycles per item on one core, beside libmceliece and liboqs if given",
-      .flags = {{"--scheme", &options->schemes,
-                 "Schemes, separated by commas, or all. By default a few of each family"},
-                {"--isa", &options->isas,
-                 "Among portable, avx2 and avx512, or all. By default the CPU's vector sets"},
-                {"--operation", &options->operation, "decapsulate, keygen or all"},
-                {"--batch_size", &options->batch_sizes,
-                 "Ciphertexts a call, such as 1,64,256 or 1-32. By default 1 and, unless the "
-                 "scheme's keys work once, 256"},
-                {"--key_batch_size", &options->key_batch_sizes,
-                 "Keys a call. By default 1 and, if the scheme's keys work once, full batches"},
-                {"--time", &options->time,
-                 "How long to repeat each batch size; every call runs at least three times"},
-                {"--libmceliece", &options->libmceliece,
-                 "libmceliece.so, or the directory that it was installed into"},
-                {"--liboqs", &options->liboqs,
-                 "liboqs.so, or the directory that it was installed into"},
-                {"--format", &options->format, "table or csv"}},
+      .flags =
+          {{"--scheme", &options->schemes,
+            "Schemes, separated by commas, or all. By default a few of each family"},
+           {"--isa", &options->isas,
+            "Among portable, avx2 and avx512, or all. By default the CPU's vector sets"},
+           {"--operation", &options->operation, "decapsulate, keygen or all"},
+           {"--batch_size", &options->batch_sizes,
+            "Ciphertexts a call, such as 1,64,256 or 1-32. By default 1 and, unless the "
+            "scheme's keys work once, 256"},
+           {"--key_batch_size", &options->key_batch_sizes,
+            "Keys a call. By default 1 and, if the scheme's keys work once, full batches"},
+           {"--time", &options->time,
+            "How long to repeat each batch size. Key generation that retries at random (McEliece "
+            "without f) needs seconds before the best calls are comparable"},
+           {"--libmceliece", &options->libmceliece,
+            "libmceliece.so, or the directory that it was installed into"},
+           {"--liboqs", &options->liboqs, "liboqs.so, or the directory that it was installed into"},
+           {"--format", &options->format, "table or csv"}},
       .run = [options] { return Run(*options); },
   }};
 }
