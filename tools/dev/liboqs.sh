@@ -24,12 +24,16 @@ build_liboqs() {
   (cd / && cargo info --quiet "oqs-sys@$OQS_CRATE_VERSION" >/dev/null) ||
     die "cargo could not download oqs-sys $OQS_CRATE_VERSION"
   local sources=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"oqs-sys-$OQS_CRATE_VERSION"/liboqs)
-  local build=$1.build
+  local build=$1.build flags=
+  # liboqs's probe for VPCLMULQDQ always fails, which leaves out BIKE's fastest multiplication.
+  if [[ $2 == auto ]] && grep -qw avx512dq /proc/cpuinfo && grep -qw vpclmulqdq /proc/cpuinfo; then
+    flags=-UDISABLE_VPCLMUL
+  fi
   mkdir -p "$build"
   if ! {
     cmake -S "${sources[0]}" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
       -DBUILD_SHARED_LIBS=ON -DOQS_BUILD_ONLY_LIB=ON -DOQS_USE_OPENSSL=OFF \
-      -DOQS_DIST_BUILD=OFF -DOQS_OPT_TARGET="$2" \
+      -DOQS_DIST_BUILD=OFF -DOQS_OPT_TARGET="$2" -DCMAKE_C_FLAGS="$flags" \
       -DOQS_MINIMAL_BUILD='KEM_bike_l1;KEM_bike_l3;KEM_bike_l5;KEM_ml_kem_768;KEM_ml_kem_1024' &&
       cmake --build "$build"
   } >"$build/log" 2>&1; then
