@@ -58,3 +58,33 @@ kernel_library(
         "//core/simd:lanes",
     ],
 )
+
+cc_binary(
+    name = "multiplication_bench",
+    srcs = ["multiplication_bench.cc"],
+    deps = [
+        ":qcmdpc",
+        "//core/base:random",
+        "//core/base:stage_timer",
+        "//core/simd:isa",
+        "@system//:absl",
+    ],
+)
+
+cc_test(
+    name = "qcmdpc_test",
+    size = "small",
+    srcs = [
+        "decoder_test.cc",
+        "naive.h",
+        "ring_test.cc",
+    ],
+    # Lets the compiler vectorise the naive loops, which take 10^9 steps.
+    copts = ["-O3"],
+    deps = [
+        ":qcmdpc",
+        "//core/simd:isa",
+        "//core/testing",
+        "@system//:gtest_main",
+    ],
+)

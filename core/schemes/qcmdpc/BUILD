@@ -39,8 +39,21 @@ cc_library(
     ],
 )
 
+cc_binary(
+    name = "trials",
+    srcs = ["trials.cc"],
+    deps = [
+        ":kem",
+        "//core/base:hash",
+        "//core/qcmdpc",
+        "//core/simd:isa",
+        "@system//:absl",
+    ],
+)
+
 cc_test(
     name = "schemes_test",
+    size = "small",
     srcs = ["schemes_test.cc"],
     deps = [
         ":kem",

@@ -57,15 +57,18 @@ Error ErrorFor(const Ring& ring, ByteView message, Isa isa) {
   return error;
 }
 
-Encapsulation Encapsulate(const Params& params, ByteView public_key, ByteView message, Isa isa) {
-  Ring ring(params, isa);
-  const Error error = ErrorFor(ring, message, isa);
+Polynomial EncodeError(Ring& ring, ByteView public_key, const Error& error) {
   Polynomial c0 = ring.Read(public_key);
   ring.Multiply(c0, error[1], c0);
   Add(error[0], c0);
+  return c0;
+}
 
+Encapsulation Encapsulate(const Params& params, ByteView public_key, ByteView message, Isa isa) {
+  Ring ring(params, isa);
+  const Error error = ErrorFor(ring, message, isa);
   Encapsulation out = {Bytes(CiphertextBytes(params)), SecretBytes(kSecretBytes)};
-  ring.Write(c0, out.ciphertext);
+  ring.Write(EncodeError(ring, public_key, error), out.ciphertext);
   std::ranges::copy(Mask(ring, error, message, isa), &out.ciphertext[params.polynomial_bytes()]);
   Declassify(out.ciphertext.data(), out.ciphertext.size());  // It is sent in the clear.
   DeriveSecret(message, out.ciphertext, out.secret, isa);

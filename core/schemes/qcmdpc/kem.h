@@ -24,6 +24,9 @@ constexpr size_t CiphertextBytes(const Params& params) {
 // Spec: H.
 Error ErrorFor(const Ring& ring, ByteView message, Isa isa);
 
+// Spec: c0 = e0 + e1 * h.
+Polynomial EncodeError(Ring& ring, ByteView public_key, const Error& error);
+
 // `message` is secret, and must be random.
 Encapsulation Encapsulate(const Params& params, ByteView public_key, ByteView message, Isa isa);
 

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Counts the passes that qcbits32749's decoder needs in 100,000 trials.
+set -euo pipefail
+source tools/dev/packages.sh
+
+need_build_packages
+bazel build //core/schemes/qcmdpc:trials >&2
+bazel-bin/core/schemes/qcmdpc/trials "$@"
