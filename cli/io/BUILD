@@ -1,16 +1,119 @@
-package(default_visibility = ["//cli:__subpackages__"])
+package(default_visibility = [
+    "//checks:__subpackages__",
+    "//cli:__subpackages__",
+])
+
+cc_library(
+    name = "der_keys",
+    srcs = ["der_keys.cc"],
+    hdrs = ["der_keys.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:secret",
+        "//core/schemes:scheme",
+        "@system//:absl",
+        "@system//:crypto",
+    ],
+)
+
+cc_library(
+    name = "flags",
+    srcs = ["flags.cc"],
+    hdrs = ["flags.h"],
+    deps = [
+        "//cli:command",
+        "//core/schemes:registry",
+        "//core/schemes:scheme",
+        "//server/keys:key_id",
+        "@system//:absl",
+    ],
+)
 
 cc_library(
     name = "input",
+    srcs = ["input.cc"],
     hdrs = ["input.h"],
-    deps = ["//server/keys:key_ring"],
+    deps = [
+        ":text_forms",
+        ":user_files",
+        "//cli:command",
+        "//core/base:bytes",
+        "//core/base:secret",
+        "//core/base:status",
+        "//core/schemes:scheme",
+        "//server/keys:wrapping_key",
+        "//server/util:files",
+        "@system//:absl",
+    ],
 )
 
 cc_library(
     name = "output",
+    srcs = ["output.cc"],
     hdrs = ["output.h"],
     deps = [
         "//cli:command",
         "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:secret",
+        "//core/base:status",
+        "//server/util:files",
+        "@system//:absl",
+        "@system//:sodium",
+    ],
+)
+
+cc_library(
+    name = "size_error",
+    srcs = ["size_error.cc"],
+    hdrs = ["size_error.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/schemes:registry",
+        "//core/schemes:scheme",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "table",
+    srcs = ["table.cc"],
+    hdrs = ["table.h"],
+    deps = [],
+)
+
+cc_library(
+    name = "text_forms",
+    srcs = ["text_forms.cc"],
+    hdrs = ["text_forms.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:secret",
+        "//core/base:status",
+        "//server/util:log",
+        "@system//:absl",
+        "@system//:sodium",
+    ],
+)
+
+cc_library(
+    name = "user_files",
+    srcs = ["user_files.cc"],
+    hdrs = ["user_files.h"],
+    deps = [
+        ":der_keys",
+        ":size_error",
+        ":text_forms",
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:secret",
+        "//core/base:status",
+        "//core/schemes:registry",
+        "//core/schemes:scheme",
+        "//core/simd:isa",
+        "//server/keys:key_file",
+        "//server/keys:wrapping_key",
+        "@system//:absl",
     ],
 )

@@ -23,6 +23,9 @@ absl::Status CheckOutput(const std::string& path, bool force);
 // `force` is set. Pipes and devices are written in place.
 absl::Status WriteOutput(const std::string& path, ByteView contents, Secrecy secrecy, bool force);
 
+// Whether writing to one path would spoil what was written to the other.
+bool SameOutput(const std::string& a, const std::string& b);
+
 // Writes text to standard output.
 absl::Status Print(const std::string& text);
 

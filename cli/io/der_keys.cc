@@ -1,0 +1,166 @@
+#include "cli/io/der_keys.h"
+
+#include <absl/strings/str_cat.h>
+#include <openssl/asn1.h>
+#include <openssl/err.h>
+#include <openssl/objects.h>
+
+#include <algorithm>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace pqbatch::cli {
+namespace {
+
+// Identifier octets.
+constexpr uint8_t kInteger = V_ASN1_INTEGER;
+constexpr uint8_t kBitString = V_ASN1_BIT_STRING;
+constexpr uint8_t kOctetString = V_ASN1_OCTET_STRING;
+constexpr uint8_t kOid = V_ASN1_OBJECT;
+constexpr uint8_t kSequence = V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED;
+constexpr uint8_t kMlKemSeed = V_ASN1_CONTEXT_SPECIFIC;  // [0] IMPLICIT OCTET STRING.
+
+struct Element {
+  uint8_t tag;
+  ByteView whole;
+  ByteView contents;
+};
+using Elements = std::vector<Element>;
+
+// The elements that fill `bytes` exactly, or none. OpenSSL's own PKCS#8 reader would leave copies
+// of the key that we cannot wipe, so it is asked for one header at a time.
+Elements Split(ByteView bytes) {
+  constexpr size_t kMaxElements = 16;
+  Elements elements;
+  while (!bytes.empty()) {
+    const uint8_t* contents = bytes.data();
+    long size = 0;
+    int tag = 0;
+    int tag_class = 0;
+    const int flags =
+        ASN1_get_object(&contents, &size, &tag, &tag_class, static_cast<long>(bytes.size()));
+    // Any other flag stands for an error or an indefinite length.
+    if ((flags & ~V_ASN1_CONSTRUCTED) != 0 || elements.size() == kMaxElements) {
+      ERR_clear_error();
+      return {};
+    }
+    const ByteView whole = bytes.first(contents - bytes.data() + size);
+    elements.push_back({bytes[0], whole, whole.last(size)});
+    bytes = bytes.subspan(whole.size());
+  }
+  return elements;
+}
+
+// The members of the one SEQUENCE that fills `bytes`, or none.
+Elements Members(ByteView bytes) {
+  const Elements outer = Split(bytes);
+  return outer.size() == 1 && outer[0].tag == kSequence ? Split(outer[0].contents) : Elements();
+}
+
+bool StartsWith(const Elements& elements, std::initializer_list<uint8_t> tags) {
+  return elements.size() >= tags.size() &&
+         std::equal(tags.begin(), tags.end(), elements.begin(),
+                    [](uint8_t tag, const Element& element) { return tag == element.tag; });
+}
+
+std::optional<DerKey> WithAlgorithm(DerKey::Kind kind, const Element& algorithm,
+                                    ByteView contents) {
+  const Elements members = Split(algorithm.contents);
+  constexpr size_t kMaxOidBytes = 32;
+  if (!StartsWith(members, {kOid}) || members[0].whole.size() > kMaxOidBytes) return std::nullopt;
+  const uint8_t* start = members[0].whole.data();
+  const std::unique_ptr<ASN1_OBJECT, decltype(&ASN1_OBJECT_free)> oid(
+      d2i_ASN1_OBJECT(nullptr, &start, static_cast<long>(members[0].whole.size())),
+      ASN1_OBJECT_free);
+  char text[5 * kMaxOidBytes];
+  if (!oid || OBJ_obj2txt(text, sizeof text, oid.get(), /*no_name=*/1) <= 0) {
+    ERR_clear_error();
+    return std::nullopt;
+  }
+  return DerKey{kind, text, contents};
+}
+
+// Each library numbers its schemes from 1 under one arc, set by set and then variant by variant.
+std::map<std::string, std::string> ListOids() {
+  using Names = std::initializer_list<const char*>;
+  std::map<std::string, std::string> schemes;
+  const auto add = [&](const char* arc, const char* family, Names sets, Names variants) {
+    int number = 0;
+    for (const char* set : sets) {
+      for (const char* variant : variants) {
+        schemes[absl::StrCat(arc, ".", ++number)] = absl::StrCat(family, set, variant);
+      }
+    }
+  };
+  // Bouncy Castle's own, which Botan shares.
+  add("1.3.6.1.4.1.22554.5.1", "mceliece", {"348864", "460896", "6688128", "6960119", "8192128"},
+      {"", "f"});
+  add("1.3.6.1.4.1.22554.5.8", "bikel", {"1", "3", "5"}, {""});
+  // Botan's own.
+  add("1.3.6.1.4.1.25258.1.18", "mceliece", {"6688128", "6960119", "8192128"}, {"pc", "pcf"});
+  // ISO/IEC 18033-2.
+  add("1.0.18033.2.2.6", "mceliece", {"460896", "6688128", "6960119", "8192128"},
+      {"", "f", "pc", "pcf"});
+  // NIST.
+  add("2.16.840.1.101.3.4.4", "mlkem", {"512", "768", "1024"}, {""});
+  return schemes;
+}
+
+SecretBytes Copy(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
+
+}  // namespace
+
+std::optional<DerKey> ParseDerKey(ByteView der) {
+  const Elements members = Members(der);
+  if (StartsWith(members, {kInteger, kSequence, kOctetString})) {
+    return WithAlgorithm(DerKey::kPrivate, members[1], members[2].contents);
+  }
+  if (StartsWith(members, {kSequence, kOctetString})) {
+    return WithAlgorithm(DerKey::kEncryptedPrivate, members[0], members[1].contents);
+  }
+  // A BIT STRING starts with the number of its unused bits.
+  if (StartsWith(members, {kSequence, kBitString}) && !members[1].contents.empty() &&
+      members[1].contents[0] == 0) {
+    return WithAlgorithm(DerKey::kPublic, members[0], members[1].contents.subspan(1));
+  }
+  return std::nullopt;
+}
+
+std::string SchemeOfOid(const std::string& oid) {
+  static const auto* const kSchemes = new std::map(ListOids());
+  const auto found = kSchemes->find(oid);
+  return found == kSchemes->end() ? "" : found->second;
+}
+
+UnwrappedKey UnwrapPrivateKey(ByteView contents, const Scheme& scheme) {
+  if (scheme.IsPrivateKeySize(contents.size())) return {Copy(contents), {}};  // Botan.
+  const Elements outer = Split(contents);
+  if (outer.size() == 1 && (outer[0].tag == kOctetString || outer[0].tag == kMlKemSeed)) {
+    return {Copy(outer[0].contents), {}};
+  }
+  const Elements members = Members(contents);
+  if (members.size() == 2 && StartsWith(members, {kOctetString, kOctetString}) &&
+      scheme.info().expanded_private_key_bytes == members[1].contents.size()) {
+    return {Copy(members[0].contents), members[1].contents};
+  }
+  // Bouncy Castle's older API: a version, the key cut in five, and perhaps the public key.
+  if (StartsWith(members, {kInteger, kOctetString, kOctetString, kOctetString, kOctetString,
+                           kOctetString})) {
+    SecretBytes key;
+    for (const Element& part : std::span(members).subspan(1, 5)) {
+      key.insert(key.end(), part.contents.begin(), part.contents.end());
+    }
+    return {std::move(key), {}};
+  }
+  return {Copy(contents), {}};
+}
+
+ByteView UnwrapPublicKey(ByteView contents, const Scheme& scheme) {
+  if (contents.size() == scheme.info().public_key_bytes) return contents;
+  const Elements members = Members(contents);
+  return members.size() == 1 && members[0].tag == kOctetString ? members[0].contents : contents;
+}
+
+}  // namespace pqbatch::cli

@@ -1,0 +1,80 @@
+#include "cli/io/input.h"
+
+#include <absl/strings/str_cat.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "cli/command.h"
+#include "cli/io/text_forms.h"
+#include "cli/io/user_files.h"
+#include "core/base/status.h"
+#include "server/util/files.h"
+
+namespace pqbatch::cli {
+namespace {
+
+// Enough for the largest key as spaced hex in UTF-16.
+constexpr size_t kMaxFileBytes = 16 << 20;
+
+constexpr char kStandardInput[] = "standard input";
+
+template <typename Parser>
+auto ReadAndParse(const std::string& path, const Parser& parse) -> decltype(parse(ByteView())) {
+  ASSIGN_OR_RETURN(const SecretBytes file, ReadInput(path, kMaxFileBytes));
+  auto result = parse(file);
+  if (result.ok()) return result;
+  return absl::Status(result.status().code(),
+                      absl::StrCat("cannot use ", path == "-" ? kStandardInput : path, ": ",
+                                   result.status().message()));
+}
+
+}  // namespace
+
+absl::StatusOr<SecretBytes> ReadInput(const std::string& path, size_t max_bytes) {
+  if (path == "-") {
+    static bool taken = false;
+    if (std::exchange(taken, true)) {
+      return UsageError("only one input can be standard input; name a file for the other");
+    }
+    return ReadToEnd(STDIN_FILENO, kStandardInput, max_bytes);
+  }
+  if (path.empty()) return UsageError("a file name is empty");
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.valid()) return FileError("read", path);
+  return ReadToEnd(file.get(), path, max_bytes);
+}
+
+absl::StatusOr<SecretBytes> ReadPrivateKey(const std::string& path, const Scheme& scheme) {
+  return ReadAndParse(path, [&](ByteView file) { return ParsePrivateKey(file, scheme); });
+}
+
+absl::StatusOr<SecretBytes> ReadSeed(const std::string& path, const Scheme& scheme) {
+  return ReadAndParse(path, [&](ByteView file) { return ParseSeed(file, scheme); });
+}
+
+absl::StatusOr<Bytes> ReadPublicKey(const std::string& path, const Scheme& scheme) {
+  return ReadAndParse(path, [&](ByteView file) { return ParsePublicKey(file, scheme); });
+}
+
+absl::StatusOr<Bytes> ReadCiphertext(const std::string& path, const Scheme& scheme) {
+  return ReadAndParse(path, [&](ByteView file) { return ParseCiphertext(file, scheme); });
+}
+
+absl::StatusOr<Bytes> ReadPublicBytes(const std::string& path) {
+  ASSIGN_OR_RETURN(const Decoded decoded,
+                   ReadAndParse(path, [](ByteView file) { return DecodeText(file); }));
+  return Bytes(decoded.bytes.begin(), decoded.bytes.end());
+}
+
+absl::StatusOr<std::vector<WrappingKey>> ReadWrappingKeys(const std::vector<std::string>& paths) {
+  std::vector<WrappingKey> keys;
+  for (const std::string& path : paths) {
+    ASSIGN_OR_RETURN(WrappingKey key, ReadAndParse(path, ParseWrappingKey));
+    keys.push_back(std::move(key));
+  }
+  return keys;
+}
+
+}  // namespace pqbatch::cli

@@ -1,0 +1,34 @@
+// The text that people wrap bytes in: hex, base64 and PEM. Pure functions of their input.
+//
+// Only the layout steers the code: whether the file is text, where its spaces and markers are, and
+// which alphabet it uses. The digits, which may be secret, are decoded in constant time.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string>
+#include <string_view>
+
+#include "core/base/bytes.h"
+#include "core/base/secret.h"
+
+namespace pqbatch::cli {
+
+struct Decoded {
+  SecretBytes bytes;
+  std::string form;  // "hex", "base64" or "PEM"; empty if the file was not text.
+};
+
+// Decodes a file that is text, and copies any other. Random bytes pass for text with a chance under
+// 2^-33 at 32 bytes, and 2^-65 at 64.
+//
+// Takes UTF-8 and UTF-16 with or without a byte-order mark, any line ends and spaces, and quotes
+// around the whole. Hex may have either case, a leading 0x, and colons. Base64 may be URL-safe, and
+// lack its padding. Text that is all hex digits is hex. Of a PEM file, the one block labelled
+// `pem_label` is taken; if that is empty, PEM is an error.
+absl::StatusOr<Decoded> DecodeText(ByteView file, std::string_view pem_label = {});
+
+// The error for a private key under a password, which PEM and DER can both hold.
+absl::Status PasswordError();
+
+}  // namespace pqbatch::cli

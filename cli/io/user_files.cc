@@ -1,0 +1,142 @@
+#include "cli/io/user_files.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "cli/io/der_keys.h"
+#include "cli/io/size_error.h"
+#include "cli/io/text_forms.h"
+#include "core/base/constant_time.h"
+#include "core/base/status.h"
+#include "core/schemes/registry.h"
+#include "core/simd/isa.h"
+#include "server/keys/key_file.h"
+
+namespace pqbatch::cli {
+namespace {
+
+absl::Status CheckKind(const DerKey& key, DerKey::Kind wanted) {
+  if (key.kind == wanted) return absl::OkStatus();
+  if (wanted == DerKey::kPublic) {
+    return absl::InvalidArgumentError("it is a private key, but this needs the public key");
+  }
+  if (key.kind == DerKey::kPublic) {
+    return absl::InvalidArgumentError("it is a public key, but this needs the private key");
+  }
+  return PasswordError();
+}
+
+absl::Status CheckAlgorithm(const DerKey& key, const Scheme& scheme) {
+  const std::string named = SchemeOfOid(key.oid);
+  if (named == scheme.name()) return absl::OkStatus();
+  if (named.empty() || !FindScheme(named).ok()) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("its algorithm is %s, which is not %s or any other scheme of pqbatch's",
+                        named.empty() ? key.oid : named, scheme.name()));
+  }
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "it is marked as a %s key, not %s; pass --scheme %s", named, scheme.name(), named));
+}
+
+// The DER structure of a file that does not have the raw size, if it has one.
+absl::StatusOr<std::optional<DerKey>> FindDerKey(const Decoded& decoded, DerKey::Kind kind,
+                                                 const Scheme& scheme) {
+  const std::optional<DerKey> key = ParseDerKey(decoded.bytes);
+  if (key) {
+    RETURN_IF_ERROR(CheckKind(*key, kind));
+    RETURN_IF_ERROR(CheckAlgorithm(*key, scheme));
+  } else if (decoded.form == "PEM") {
+    return absl::InvalidArgumentError(
+        "its PEM block holds no PKCS#8 or X.509 key; a line may be missing");
+  } else if (ParseKeyFile(decoded.bytes).ok()) {
+    return absl::InvalidArgumentError(
+        "it is a file of a pqbatch key directory; take the key out with `pqbatch export`, or copy "
+        "the file into the other directory under the same name");
+  }
+  return key;
+}
+
+// FIPS 203's seed and expanded key both end with z, and the rest of each gives the public key.
+absl::Status CheckSeedAgainstExpanded(const UnwrappedKey& both, const Scheme& scheme) {
+  constexpr size_t kZBytes = 32;
+  ASSIGN_OR_RETURN(const Bytes from_seed, scheme.DerivePublicKey(both.key, BestIsa()));
+  ASSIGN_OR_RETURN(const Bytes from_expanded, scheme.DerivePublicKey(both.expanded_key, BestIsa()));
+  // Public: it tells only whether the file is consistent.
+  if (from_seed == from_expanded &&
+      Declassified(
+          MaskIfBytesEqual(ByteView(both.key).last(kZBytes), both.expanded_key.last(kZBytes)))) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError("it is damaged: its seed and its expanded key do not match");
+}
+
+}  // namespace
+
+absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme) {
+  ASSIGN_OR_RETURN(Decoded decoded, DecodeText(file, "PRIVATE KEY"));
+  const auto fits = [&](size_t size) { return scheme.IsPrivateKeySize(size); };
+  if (!fits(decoded.bytes.size()) || decoded.form == "PEM") {
+    ASSIGN_OR_RETURN(const std::optional<DerKey> der,
+                     FindDerKey(decoded, DerKey::kPrivate, scheme));
+    if (der) {
+      UnwrappedKey unwrapped = UnwrapPrivateKey(der->contents, scheme);
+      if (!unwrapped.expanded_key.empty()) {
+        RETURN_IF_ERROR(CheckSeedAgainstExpanded(unwrapped, scheme));
+      }
+      decoded = {std::move(unwrapped.key), "PKCS#8"};
+    }
+  }
+  if (scheme.IsPrivateKeySize(decoded.bytes.size())) return std::move(decoded.bytes);
+  return SizeError(Item::kPrivateKey, scheme, decoded.bytes, decoded.form);
+}
+
+absl::StatusOr<Bytes> ParsePublicKey(ByteView file, const Scheme& scheme) {
+  ASSIGN_OR_RETURN(const Decoded decoded, DecodeText(file, "PUBLIC KEY"));
+  ByteView key = decoded.bytes;
+  if (key.size() != scheme.info().public_key_bytes || decoded.form == "PEM") {
+    ASSIGN_OR_RETURN(const std::optional<DerKey> der, FindDerKey(decoded, DerKey::kPublic, scheme));
+    if (der) key = UnwrapPublicKey(der->contents, scheme);
+  }
+  if (key.size() != scheme.info().public_key_bytes) {
+    return SizeError(Item::kPublicKey, scheme, key, decoded.form);
+  }
+  RETURN_IF_ERROR(scheme.CheckPublicKey(key));
+  return Bytes(key.begin(), key.end());
+}
+
+absl::StatusOr<Bytes> ParseCiphertext(ByteView file, const Scheme& scheme) {
+  ASSIGN_OR_RETURN(const Decoded decoded, DecodeText(file));
+  if (decoded.bytes.size() != scheme.info().ciphertext_bytes) {
+    return SizeError(Item::kCiphertext, scheme, decoded.bytes, decoded.form);
+  }
+  RETURN_IF_ERROR(scheme.CheckCiphertext(decoded.bytes));
+  return Bytes(decoded.bytes.begin(), decoded.bytes.end());
+}
+
+absl::StatusOr<SecretBytes> ParseSeed(ByteView file, const Scheme& scheme) {
+  if (file.size() == scheme.info().seed_bytes) return SecretBytes(file.begin(), file.end());
+  absl::StatusOr<Decoded> decoded = DecodeText(file);
+  if (!decoded.ok()) return SizeError(Item::kSeed, scheme, file, "");
+  if (decoded->bytes.size() == scheme.info().seed_bytes) return std::move(decoded->bytes);
+  return SizeError(Item::kSeed, scheme, decoded->bytes, decoded->form);
+}
+
+absl::StatusOr<WrappingKey> ParseWrappingKey(ByteView file) {
+  const absl::StatusOr<Decoded> decoded = DecodeText(file);
+  if (decoded.ok() && decoded->bytes.size() == WrappingKey::kBytes) {
+    return WrappingKey(decoded->bytes);
+  }
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "%s, but a wrapping key is %d random bytes, raw or as hex or base64, and no password; make "
+      "one with `head -c %d /dev/urandom`",
+      decoded.ok() ? absl::StrCat("it holds ", decoded->bytes.size(), " bytes",
+                                  decoded->form.empty() ? "" : " as ", decoded->form)
+                   : "it is text that does not decode",
+      WrappingKey::kBytes, WrappingKey::kBytes));
+}
+
+}  // namespace pqbatch::cli

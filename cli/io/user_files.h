@@ -1,0 +1,27 @@
+// Turns the contents of a user's file into a scheme's raw bytes. Pure functions of their input.
+// Each takes raw bytes and the forms of text_forms.h; keys may also be DER or PEM. Errors are
+// INVALID_ARGUMENT, speak of the file as "it", and quote nothing secret.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "core/base/bytes.h"
+#include "core/base/secret.h"
+#include "core/schemes/scheme.h"
+#include "server/keys/wrapping_key.h"
+
+namespace pqbatch::cli {
+
+// The result has one of the scheme's private-key sizes; DerivePublicKey checks the rest.
+absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme);
+
+// The results have passed the scheme's checks.
+absl::StatusOr<Bytes> ParsePublicKey(ByteView file, const Scheme& scheme);
+absl::StatusOr<Bytes> ParseCiphertext(ByteView file, const Scheme& scheme);
+
+// A file of just the seed's size is raw, whatever it looks like.
+absl::StatusOr<SecretBytes> ParseSeed(ByteView file, const Scheme& scheme);
+
+absl::StatusOr<WrappingKey> ParseWrappingKey(ByteView file);
+
+}  // namespace pqbatch::cli
