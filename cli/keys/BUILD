@@ -2,6 +2,43 @@ package(default_visibility = ["//cli:__subpackages__"])
 
 cc_library(
     name = "keys",
+    srcs = [
+        "export.cc",
+        "import.cc",
+        "keygen.cc",
+        "keys.cc",
+    ],
     hdrs = ["commands.h"],
-    deps = ["//cli:command"],
+    deps = [
+        ":new_key",
+        "//cli:command",
+        "//cli/io:flags",
+        "//cli/io:input",
+        "//cli/io:output",
+        "//cli/io:table",
+        "//core/base:status",
+        "//core/simd:isa",
+        "//server/keys:key_admin",
+        "//server/keys:key_directory",
+        "//server/keys:key_forms",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "new_key",
+    srcs = ["new_key.cc"],
+    hdrs = ["new_key.h"],
+    deps = [
+        "//cli:command",
+        "//cli/io:flags",
+        "//cli/io:input",
+        "//cli/io:output",
+        "//core/base:status",
+        "//core/schemes:scheme",
+        "//core/simd:isa",
+        "//server/keys:key_admin",
+        "//server/keys:key_directory",
+        "@system//:absl",
+    ],
 )

@@ -1,3 +1,4 @@
+// The commands that work on a key directory.
 #pragma once
 
 #include <vector>
@@ -6,6 +7,13 @@
 
 namespace pqbatch::cli {
 
-inline std::vector<Command> KeyCommands() { return {}; }
+Command KeygenCommand();
+Command ImportCommand();
+Command ExportCommand();
+Command KeysCommand();
+
+inline std::vector<Command> KeyCommands() {
+  return {KeygenCommand(), ImportCommand(), ExportCommand(), KeysCommand()};
+}
 
 }  // namespace pqbatch::cli

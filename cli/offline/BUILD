@@ -2,6 +2,42 @@ package(default_visibility = ["//cli:__subpackages__"])
 
 cc_library(
     name = "offline",
+    srcs = [
+        "encapsulate.cc",
+        "encrypt.cc",
+        "schemes.cc",
+        "version.cc",
+    ],
     hdrs = ["commands.h"],
-    deps = ["//cli:command"],
+    deps = [
+        ":recipient",
+        "//cli:command",
+        "//cli/io:flags",
+        "//cli/io:input",
+        "//cli/io:output",
+        "//cli/io:table",
+        "//core/base:status",
+        "//core/base:version",
+        "//core/message",
+        "//core/schemes:registry",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "recipient",
+    srcs = ["recipient.cc"],
+    hdrs = ["recipient.h"],
+    deps = [
+        "//cli:command",
+        "//cli/io:flags",
+        "//cli/io:input",
+        "//core/base:hash",
+        "//core/base:status",
+        "//core/schemes:scheme",
+        "//core/simd:isa",
+        "//server/keys:key_set",
+        "//server/util:log",
+        "@system//:absl",
+    ],
 )

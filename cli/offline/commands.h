@@ -1,3 +1,4 @@
+// The commands that need neither a server nor a key directory.
 #pragma once
 
 #include <vector>
@@ -6,6 +7,13 @@
 
 namespace pqbatch::cli {
 
-inline std::vector<Command> OfflineCommands() { return {}; }
+Command EncapsulateCommand();
+Command EncryptCommand();
+Command SchemesCommand();
+Command VersionCommand();
+
+inline std::vector<Command> OfflineCommands() {
+  return {EncapsulateCommand(), EncryptCommand(), SchemesCommand(), VersionCommand()};
+}
 
 }  // namespace pqbatch::cli

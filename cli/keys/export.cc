@@ -1,0 +1,90 @@
+#include <absl/strings/str_format.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/io/flags.h"
+#include "cli/io/input.h"
+#include "cli/io/output.h"
+#include "cli/keys/commands.h"
+#include "core/base/status.h"
+#include "core/simd/isa.h"
+#include "server/keys/key_admin.h"
+#include "server/keys/key_directory.h"
+#include "server/keys/key_forms.h"
+
+namespace pqbatch::cli {
+namespace {
+
+struct Options {
+  std::string key_dir;
+  std::string key_id;
+  std::string out;
+  std::vector<std::string> wrapping_key_files;
+  bool private_key = false;
+  bool force = false;
+};
+
+// As for the calls that use the public key, a bare name stands for its primary version.
+absl::StatusOr<KeyId> ChooseKey(const Options& options) {
+  if (options.private_key || !IsKeyName(options.key_id)) return KeyIdOfFlag(options.key_id);
+  ASSIGN_OR_RETURN(const NameState state, ReadState(options.key_dir, options.key_id));
+  const KeyId id{state.name, state.primary};
+  if (state.disabled.contains(id.version)) {
+    return absl::FailedPreconditionError("the primary version, " + id.ToString() +
+                                         ", is disabled; promote another, or give a full id");
+  }
+  return id;
+}
+
+// Not even --force may put an export in the place of a key or its state.
+absl::Status CheckOutsideStore(const Options& options) {
+  std::error_code error;
+  const std::filesystem::path out =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(options.out, error), error);
+  if ((out.extension() == ".key" || out.extension() == ".state") &&
+      std::filesystem::equivalent(out.parent_path(), options.key_dir, error)) {
+    return UsageError("--out names a file of the key directory; write it elsewhere");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Export(const Options& options) {
+  ASSIGN_OR_RETURN(const KeyId id, ChooseKey(options));
+  RETURN_IF_ERROR(CheckKeyExists(options.key_dir, id));
+  RETURN_IF_ERROR(CheckOutsideStore(options));
+  RETURN_IF_ERROR(CheckOutput(options.out, options.force));
+  ASSIGN_OR_RETURN(const auto wrapping_keys, ReadWrappingKeys(options.wrapping_key_files));
+  ASSIGN_OR_RETURN(const StoredKeyPtr key, ReadStoredKey(options.key_dir, id, wrapping_keys));
+  if (options.private_key) {
+    return WriteOutput(options.out, key->private_key, Secrecy::kSecret, options.force);
+  }
+  ASSIGN_OR_RETURN(const Bytes public_key, RebuildPublicKey(*key, BestIsa()));
+  RETURN_IF_ERROR(WriteOutput(options.out, public_key, Secrecy::kPublic, options.force));
+  if (key->id != options.key_id) absl::FPrintF(stderr, "pqbatch: exported %s\n", key->id);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command ExportCommand() {
+  const auto options = std::make_shared<Options>();
+  return {"export",
+          "Write a stored key's public key, or its private key, as raw bytes.",
+          {
+              {"--key_dir", &options->key_dir, "The key directory.", true},
+              {"--key_id", &options->key_id,
+               "NAME/VERSION; for a public key, NAME means the primary version.", true},
+              {"--out", &options->out, "Where to write; - for stdout.", true},
+              {"--private", &options->private_key, "Write the private key, unencrypted."},
+              {"--wrapping_key_file", &options->wrapping_key_files,
+               "What the key is encrypted under, if it is."},
+              ForceFlag(&options->force),
+          },
+          [options] { return Export(*options); }};
+}
+
+}  // namespace pqbatch::cli

@@ -1,0 +1,44 @@
+#include <absl/strings/str_cat.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/io/input.h"
+#include "cli/keys/commands.h"
+#include "cli/keys/new_key.h"
+#include "core/base/status.h"
+#include "core/simd/isa.h"
+
+namespace pqbatch::cli {
+namespace {
+
+struct Options {
+  NewKeyOptions key;
+  std::string seed_file;
+};
+
+absl::StatusOr<KeyPair> Generate(const Scheme& scheme, const std::string& seed_file) {
+  if (seed_file.empty()) return scheme.GenerateKey(BestIsa());
+  if (!scheme.info().standard_seed) {
+    return UsageError(absl::StrCat(scheme.name(), " defines no seed; leave out --seed_file"));
+  }
+  ASSIGN_OR_RETURN(const SecretBytes seed, ReadSeed(seed_file, scheme));
+  return scheme.KeyFromSeed(seed, BestIsa());
+}
+
+}  // namespace
+
+Command KeygenCommand() {
+  const auto options = std::make_shared<Options>();
+  std::vector<Flag> flags = NewKeyFlags(options->key);
+  flags.push_back({"--seed_file", &options->seed_file,
+                   "Make the key from these random bytes, which are as secret as the key."});
+  return {"keygen", "Make a key, store it, and print its id.", flags, [options] {
+            return StoreNewKey(options->key, [&](const Scheme& scheme) {
+              return Generate(scheme, options->seed_file);
+            });
+          }};
+}
+
+}  // namespace pqbatch::cli

@@ -1,0 +1,129 @@
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
+#include <absl/time/time.h>
+
+#include <cstdio>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/io/flags.h"
+#include "cli/io/output.h"
+#include "cli/io/table.h"
+#include "cli/keys/commands.h"
+#include "core/base/status.h"
+#include "server/keys/key_admin.h"
+#include "server/keys/key_directory.h"
+
+namespace pqbatch::cli {
+namespace {
+
+struct Options {
+  std::string key_dir;
+  std::string id;
+  bool yes = false;
+};
+
+absl::Status List(const Options& options) {
+  ASSIGN_OR_RETURN(DirectoryContents contents, ReadKeyDirectory(options.key_dir));
+  const KeySet keys(std::move(contents.entries));
+  std::vector<std::vector<std::string>> rows = {
+      {"ID", "SCHEME", "STATE", "PRIMARY", "CREATED", "FINGERPRINT"}};
+  for (const KeyEntry& key : keys.entries()) {
+    rows.push_back({key.id.ToString(), key.scheme, KeyStateName(key.state),
+                    key.primary ? "primary" : "-",
+                    absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", key.create_time, absl::UTCTimeZone()),
+                    key.fingerprint});
+  }
+  RETURN_IF_ERROR(Print(FormatTable(rows)));
+  for (const std::string& warning : contents.warnings) {
+    absl::FPrintF(stderr, "pqbatch: warning: %s\n", warning);
+  }
+  if (contents.problems.empty()) return absl::OkStatus();
+  for (const auto& [file, problem] : contents.problems) {
+    absl::FPrintF(stderr, "pqbatch: %s\n", problem.message());
+  }
+  return absl::DataLossError("the list leaves out the keys of the files named above");
+}
+
+bool IsPrimary(const Options& options, const KeyId& id) {
+  const absl::StatusOr<NameState> state = ReadState(options.key_dir, id.name);
+  return state.ok() && state->primary == id.version;
+}
+
+void WarnIfPrimary(const Options& options, const KeyId& id) {
+  if (!IsPrimary(options, id)) return;
+  absl::FPrintF(stderr,
+                "pqbatch: warning: %s is the primary version; without it, calls that give the bare "
+                "name '%s' fail until another is promoted\n",
+                id.ToString(), id.name);
+}
+
+absl::Status Disable(const Options& options, const KeyId& id) {
+  RETURN_IF_ERROR(DisableKey(options.key_dir, id));
+  WarnIfPrimary(options, id);
+  return absl::OkStatus();
+}
+
+absl::Status Confirm(const KeyId& id) {
+  absl::FPrintF(stderr,
+                "Nothing encrypted for %s can be decrypted once it is destroyed.\n"
+                "Type its id to destroy it: ",
+                id.ToString());
+  std::string answer;
+  if (!std::getline(std::cin, answer)) std::fputc('\n', stderr);
+  if (absl::StripAsciiWhitespace(answer) == id.ToString()) return absl::OkStatus();
+  return absl::CancelledError("nothing was destroyed; type the key's id, or pass --yes");
+}
+
+absl::Status Destroy(const Options& options, const KeyId& id) {
+  ASSIGN_OR_RETURN(const NameState state, ReadState(options.key_dir, id.name));
+  // A destruction that was cut short is finished without asking again.
+  if (!state.destroyed.contains(id.version)) {
+    RETURN_IF_ERROR(CheckKeyExists(options.key_dir, id));
+    WarnIfPrimary(options, id);
+    if (!options.yes) RETURN_IF_ERROR(Confirm(id));
+  }
+  return DestroyKey(options.key_dir, id);
+}
+
+absl::Status Promote(const Options& options, const KeyId& id) {
+  return PromoteKey(options.key_dir, id);
+}
+
+absl::Status Enable(const Options& options, const KeyId& id) {
+  return EnableKey(options.key_dir, id);
+}
+
+}  // namespace
+
+Command KeysCommand() {
+  const auto options = std::make_shared<Options>();
+  const auto on_key = [&](const char* name, const char* help,
+                          absl::Status (*change)(const Options&, const KeyId&)) {
+    return Command{name,
+                   help,
+                   {{"ID", &options->id, "The key, as NAME/VERSION.", true}},
+                   [options, change]() -> absl::Status {
+                     ASSIGN_OR_RETURN(const KeyId id, KeyIdOfFlag(options->id));
+                     return change(*options, id);
+                   }};
+  };
+  Command destroy = on_key("destroy", "Delete a version for ever. Asks first.", Destroy);
+  destroy.flags.push_back({"--yes", &options->yes, "Do not ask."});
+  return {
+      .name = "keys",
+      .help = "List stored keys, and change their state.",
+      .flags = {{"--key_dir", &options->key_dir, "The key directory.", true}},
+      .subcommands = {
+          {"list", "Show every version of every key.", {}, [options] { return List(*options); }},
+          on_key("promote", "Make a version the one that its bare name stands for.", Promote),
+          on_key("disable", "Take a version out of service, and keep it.", Disable),
+          on_key("enable", "Put a disabled version back in service.", Enable),
+          destroy,
+      }};
+}
+
+}  // namespace pqbatch::cli

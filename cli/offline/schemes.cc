@@ -1,0 +1,106 @@
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/io/flags.h"
+#include "cli/io/output.h"
+#include "cli/io/table.h"
+#include "cli/offline/commands.h"
+#include "core/base/status.h"
+#include "core/schemes/registry.h"
+
+namespace pqbatch::cli {
+namespace {
+
+using Schemes = std::vector<const Scheme*>;
+
+struct Options {
+  std::vector<std::string> names;
+  bool all = false;
+};
+
+// Of the hybrids, the short list keeps those of the set that is recommended for them.
+bool InShortList(const Scheme* scheme) {
+  return scheme->name().find('+') == std::string::npos ||
+         scheme->name().starts_with("mceliece6688128f+");
+}
+
+std::string Wrapped(const std::string& text) {
+  constexpr size_t kWidth = 96;
+  std::string lines;
+  size_t column = 0;
+  for (const absl::string_view word : absl::StrSplit(text, ' ', absl::SkipEmpty())) {
+    if (column > 0) {
+      const bool fits = column + 1 + word.size() <= kWidth;
+      lines += fits ? ' ' : '\n';
+      column = fits ? column + 1 : 0;
+    }
+    absl::StrAppend(&lines, word);
+    column += word.size();
+  }
+  return lines + "\n";
+}
+
+std::vector<std::string> Row(const SchemeInfo& info) {
+  std::string private_key = absl::StrCat(info.private_key_bytes);
+  if (info.expanded_private_key_bytes > 0) {
+    absl::StrAppend(&private_key, " or ", info.expanded_private_key_bytes);
+  }
+  return {"  " + info.name,
+          absl::StrCat(info.public_key_bytes),
+          private_key,
+          absl::StrCat(info.ciphertext_bytes),
+          absl::StrCat(info.secret_bytes),
+          info.standard_seed ? absl::StrCat(info.seed_bytes) : "-"};
+}
+
+// Each standing once, over a table of the schemes that have it.
+std::string Describe(Schemes schemes) {
+  std::string text;
+  while (!schemes.empty()) {
+    const std::string& standing = schemes.front()->info().standing;
+    const auto has_it = [&](const Scheme* scheme) { return scheme->info().standing == standing; };
+    std::vector<std::vector<std::string>> rows = {
+        {"  SCHEME", "PUBLIC KEY", "PRIVATE KEY", "CIPHERTEXT", "SECRET", "SEED"}};
+    for (const Scheme* scheme : schemes) {
+      if (has_it(scheme)) rows.push_back(Row(scheme->info()));
+    }
+    absl::StrAppend(&text, Wrapped(standing), FormatTable(rows), "\n");
+    std::erase_if(schemes, has_it);
+  }
+  return text + "Sizes are in bytes. pqbatch has had no outside audit.\n";
+}
+
+absl::Status ShowSchemes(const Options& options) {
+  Schemes schemes;
+  for (const std::string& name : options.names) {
+    ASSIGN_OR_RETURN(const Scheme* const scheme, SchemeOfFlag(name));
+    schemes.push_back(scheme);
+  }
+  if (!schemes.empty()) return Print(Describe(schemes));
+  if (options.all) return Print(Describe(AllSchemes()));
+  std::ranges::copy_if(AllSchemes(), std::back_inserter(schemes), InShortList);
+  return Print(absl::StrCat(Describe(schemes),
+                            "Every Classic McEliece variant makes the same hybrids; --all lists "
+                            "the other ",
+                            AllSchemes().size() - schemes.size(), ".\n"));
+}
+
+}  // namespace
+
+Command SchemesCommand() {
+  const auto options = std::make_shared<Options>();
+  return {"schemes",
+          "List the schemes, with their sizes and how far to trust them.",
+          {
+              {"SCHEME", &options->names, "Show only these."},
+              {"--all", &options->all, "List every hybrid too."},
+          },
+          [options] { return ShowSchemes(*options); }};
+}
+
+}  // namespace pqbatch::cli
