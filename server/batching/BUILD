@@ -1,0 +1,36 @@
+package(default_visibility = [
+    "//checks:__subpackages__",
+    "//loadtest:__subpackages__",
+    "//server:__subpackages__",
+])
+
+cc_library(
+    name = "job",
+    hdrs = ["job.h"],
+)
+
+cc_library(
+    name = "batcher",
+    srcs = [
+        "admission.cc",
+        "batch_queue.cc",
+        "batcher.cc",
+    ],
+    hdrs = [
+        "admission.h",
+        "batch_queue.h",
+        "batcher.h",
+    ],
+    linkopts = ["-pthread"],
+    deps = [
+        ":job",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "cpu_count",
+    srcs = ["cpu_count.cc"],
+    hdrs = ["cpu_count.h"],
+    deps = ["@system//:absl"],
+)

@@ -1,0 +1,101 @@
+#include "server/batching/batcher.h"
+
+#include <pthread.h>
+
+#include <utility>
+
+namespace pqbatch::batching {
+
+Batcher::Batcher(Options options)
+    : observer_(std::move(options.observer)), queue_(options.capacity, options.max_delay) {
+  for (size_t i = 0; i < options.workers; ++i) workers_.emplace_back([this] { Work(); });
+}
+
+Batcher::~Batcher() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  StopDelaying();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+absl::Status Batcher::Admit(Job& job) {
+  const std::lock_guard lock(mutex_);
+  return queue_.Admit(job);
+}
+
+void Batcher::Start(Part& part) {
+  std::vector<Job*> done;
+  {
+    const std::lock_guard lock(mutex_);
+    queue_.Start(part, Now(), done);
+  }
+  wake_.notify_one();
+  Finish(done);
+}
+
+void Batcher::Cancel(Job& job) {
+  std::vector<Job*> done;
+  {
+    const std::lock_guard lock(mutex_);
+    queue_.Cancel(job, done);
+  }
+  Finish(done);
+}
+
+void Batcher::Release(const Job& job) {
+  const std::lock_guard lock(mutex_);
+  queue_.Release(job);
+}
+
+void Batcher::StopDelaying() {
+  const std::lock_guard lock(mutex_);
+  queue_.set_max_delay(Duration::zero());
+  wake_.notify_all();
+}
+
+Load Batcher::load() const {
+  const std::lock_guard lock(mutex_);
+  return queue_.load();
+}
+
+void Batcher::Work() {
+  pthread_setname_np(pthread_self(), "worker");
+  Batch batch;
+  std::vector<Job*> done;
+  std::unique_lock lock(mutex_);
+  while (true) {
+    const bool found = queue_.Take(Now(), batch, done);
+    const Time due = queue_.NextDue();
+    if (!found && done.empty()) {
+      if (stopping_) return;
+      if (due == Time::max()) {
+        wake_.wait(lock);
+      } else {
+        wake_.wait_until(lock, due);
+      }
+      continue;
+    }
+    lock.unlock();
+    if (due != Time::max()) wake_.notify_one();
+    Finish(done);
+    if (found) {
+      const Time start = Now();
+      batch.slices.front().part->Run(batch.slices);
+      if (observer_) observer_(batch, Now() - start);
+      lock.lock();
+      queue_.Complete(batch, done);
+      lock.unlock();
+      Finish(done);
+    }
+    lock.lock();
+  }
+}
+
+void Batcher::Finish(std::vector<Job*>& done) {
+  for (Job* job : done) job->Done(job->outcome_, job->dropped_);
+  done.clear();
+}
+
+}  // namespace pqbatch::batching
