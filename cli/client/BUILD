@@ -2,6 +2,20 @@ package(default_visibility = ["//cli:__subpackages__"])
 
 cc_library(
     name = "client",
+    srcs = [
+        "commands.cc",
+        "connection.cc",
+        "connection.h",
+    ],
     hdrs = ["commands.h"],
-    deps = ["//cli:command"],
+    deps = [
+        "//cli:command",
+        "//cli/io:input",
+        "//cli/io:output",
+        "//core/base:status",
+        "//proto:health",
+        "//proto:kem",
+        "@system//:absl",
+        "@system//:grpc",
+    ],
 )

@@ -6,6 +6,6 @@
 
 namespace pqbatch::cli {
 
-inline std::vector<Command> ClientCommands() { return {}; }
+std::vector<Command> ClientCommands();
 
 }  // namespace pqbatch::cli

@@ -2,6 +2,13 @@ package(default_visibility = ["//cli:__subpackages__"])
 
 cc_library(
     name = "serve",
+    srcs = ["serve.cc"],
     hdrs = ["commands.h"],
-    deps = ["//cli:command"],
+    deps = [
+        "//cli:command",
+        "//cli/io:input",
+        "//core/base:status",
+        "//core/simd:isa",
+        "//server",
+    ],
 )

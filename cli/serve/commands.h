@@ -6,6 +6,6 @@
 
 namespace pqbatch::cli {
 
-inline std::vector<Command> ServeCommands() { return {}; }
+std::vector<Command> ServeCommands();
 
 }  // namespace pqbatch::cli

@@ -1,0 +1,106 @@
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "cli/io/input.h"
+#include "cli/serve/commands.h"
+#include "core/base/status.h"
+#include "core/simd/isa.h"
+#include "server/server.h"
+
+namespace pqbatch::cli {
+namespace {
+
+// The options, and the flags that are not yet in the options' form.
+struct Settings {
+  ServerOptions options;
+  std::string isa = "auto";
+  std::vector<std::string> wrapping_key_files;
+  ByteCount key_cache_size{options.key_cache_size};
+  ByteCount max_queued_bytes{options.max_queued_bytes};
+  ByteCount max_ephemeral_bytes{options.max_ephemeral_bytes};
+};
+
+std::vector<Flag> FlagsOf(Settings& settings) {
+  ServerOptions& o = settings.options;
+  return {
+      {"--key_dir", &o.key_dir, "The key directory. It may be empty.", /*required=*/true},
+      {"--wrapping_key_file", &settings.wrapping_key_files,
+       "The key under which private keys are encrypted at rest. Repeatable."},
+      {"--key_cache_size", &settings.key_cache_size, "Memory for prepared keys and public keys."},
+      {"--allow_reusable_qcmdpc_keys", &o.allow_reusable_qcmdpc_keys,
+       "Serve stored QC-MDPC keys, though reuse can give them away. For conformance work only."},
+
+      {"--listen", &o.listen,
+       std::string("HOST:PORT or unix:PATH. Repeatable. By default ") + kDefaultAddress + "."},
+      {"--proxy_listen", &o.proxy_listen,
+       "A Unix socket or loopback address behind the proxy, where the header pqbatch-identity is "
+       "trusted. Repeatable."},
+      {"--metrics_listen", &o.metrics_listen, "HOST:PORT for /metrics, or \"\" for none."},
+      {"--tls_cert", &o.tls_cert, "PEM certificate chain, for TLS on each --listen HOST:PORT."},
+      {"--tls_key", &o.tls_key, "PEM private key of --tls_cert."},
+      {"--tls_client_ca", &o.tls_client_ca,
+       "PEM authorities. Clients must have a certificate from one of them."},
+      {"--insecure_no_client_auth", &o.insecure_no_client_auth,
+       "Allow --listen beyond loopback without client certificates."},
+      {"--policy", &o.policy,
+       "JSON file of who may do what. Without it, every caller may do everything."},
+      {"--audit_log", &o.audit_log, "File to append audit records to, or - for standard output."},
+
+      {"--workers", &o.workers,
+       "Worker threads. 0 means one for each CPU that the process may use."},
+      {"--isa", &settings.isa, "auto, portable, avx2 or avx512."},
+      {"--max_batch_delay", &o.max_batch_delay, "How long an item may wait for its batch to fill."},
+      {"--max_queued_items", &o.max_queued_items,
+       "Items in the queue. One caller may have half of them on one key."},
+      {"--max_queued_bytes", &settings.max_queued_bytes,
+       "Memory for queued calls and their replies, shared out in the same way."},
+      {"--max_connections", &o.max_connections, "Open connections for each address."},
+      {"--max_streams", &o.max_streams, "Concurrent calls on one connection."},
+
+      {"--route", &o.route,
+       "This replica's name, which clients send back with its ephemeral keys. By default a hash of "
+       "the host's name and the addresses."},
+      {"--ephemeral_key_ttl", &o.ephemeral_key_ttl, "How long an unused ephemeral key lives."},
+      {"--ephemeral_pool_size", &o.ephemeral_pool_size,
+       "Ephemeral keys to keep ready, for each scheme in use."},
+      {"--max_ephemeral_keys", &o.max_ephemeral_keys,
+       "Unused ephemeral keys that all callers together may hold."},
+      {"--max_ephemeral_keys_per_caller", &o.max_ephemeral_keys_per_caller,
+       "The same for one identity."},
+      {"--max_ephemeral_bytes", &settings.max_ephemeral_bytes,
+       "Memory for the ephemeral keys that callers hold."},
+
+      {"--reload_interval", &o.reload_interval,
+       "How often to look for changed keys, policy and certificates. 0 means on SIGHUP only."},
+      {"--shutdown_delay", &o.shutdown_delay,
+       "After SIGTERM, how long to go on serving while health says NOT_SERVING."},
+      {"--shutdown_timeout", &o.shutdown_timeout,
+       "After that, how long accepted calls have to finish."},
+  };
+}
+
+absl::Status Serve(Settings& settings) {
+  ServerOptions& options = settings.options;
+  const absl::StatusOr<Isa> isa = ParseIsa(settings.isa);
+  if (absl::IsInvalidArgument(isa.status())) return UsageError(isa.status());
+  ASSIGN_OR_RETURN(options.isa, isa);
+  options.key_cache_size = settings.key_cache_size.bytes;
+  options.max_queued_bytes = settings.max_queued_bytes.bytes;
+  options.max_ephemeral_bytes = settings.max_ephemeral_bytes.bytes;
+  if (const absl::Status fault = CheckOptions(options); !fault.ok()) return UsageError(fault);
+  ASSIGN_OR_RETURN(options.wrapping_keys, ReadWrappingKeys(settings.wrapping_key_files));
+  return RunServer(std::move(options));
+}
+
+}  // namespace
+
+std::vector<Command> ServeCommands() {
+  const auto settings = std::make_shared<Settings>();
+  return {{.name = "serve",
+           .help = "Run the gRPC server.",
+           .flags = FlagsOf(*settings),
+           .run = [settings] { return Serve(*settings); }}};
+}
+
+}  // namespace pqbatch::cli

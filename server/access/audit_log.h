@@ -1,0 +1,69 @@
+// Who did what with which key: one JSON object a line, written by a thread of its own.
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "server/util/files.h"
+
+namespace pqbatch {
+
+// The items of one call that had the same key and the same outcome.
+struct AuditRecord {
+  absl::Time time;
+  std::string_view identity;
+  std::string_view peer;
+  std::string_view method;
+  std::string_view key_id;
+  size_t items;
+  std::string_view code;
+};
+
+// One line of ASCII, whatever bytes the record holds. Long fields are cut.
+std::string FormatAuditRecord(const AuditRecord& record);
+
+// Thread-safe.
+class AuditLog {
+ public:
+  // Appends to a file, which it makes with mode 0600, or for "-" to standard output.
+  static absl::StatusOr<std::unique_ptr<AuditLog>> Open(const std::string& path,
+                                                        size_t buffer_bytes = 16 << 20);
+  // Writes what is buffered, unless the reader takes nothing for a second.
+  ~AuditLog();
+
+  // Never waits for the file. A record that the buffer has no room for is dropped and counted.
+  void Record(const AuditRecord& record);
+
+  // Opens the path anew, as after log rotation. On failure the old file stays in use.
+  absl::Status Reopen();
+
+  uint64_t dropped_records() const { return dropped_; }
+
+ private:
+  AuditLog(std::string path, size_t buffer_bytes);
+  void Work();
+  // Returns what it could not write.
+  std::string_view Write(int fd, std::string_view lines) const;
+
+  const std::string path_;
+  const size_t buffer_bytes_;
+  std::atomic<uint64_t> dropped_ = 0;
+  std::atomic<bool> stopping_ = false;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::string buffer_;                      // Guarded by mutex_.
+  std::shared_ptr<const Descriptor> file_;  // Guarded by mutex_.
+  std::thread writer_;
+};
+
+}  // namespace pqbatch

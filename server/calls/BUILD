@@ -1,0 +1,60 @@
+package(default_visibility = [
+    "//checks:__subpackages__",
+    "//server:__subpackages__",
+])
+
+cc_library(
+    name = "messages",
+    srcs = [
+        "messages.cc",
+        "wire.h",
+    ],
+    hdrs = [
+        "messages.h",
+        "reply.h",
+    ],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:secret",
+        "//core/schemes:scheme",
+        "//proto:kem_messages",
+        "//server/keys:key_ring",
+        "//server/metrics",
+        "@system//:absl",
+        "@system//:protobuf",
+    ],
+)
+
+cc_library(
+    name = "calls",
+    srcs = [
+        "call.cc",
+        "ephemeral_keys_call.cc",
+        "list_keys_call.cc",
+        "private_key_calls.cc",
+        "private_key_parts.cc",
+        "private_key_parts.h",
+        "public_key_calls.cc",
+        "queued_call.cc",
+        "queued_call.h",
+    ],
+    hdrs = [
+        "backend.h",
+        "call.h",
+        "calls.h",
+    ],
+    deps = [
+        ":messages",
+        "//core/base:status",
+        "//core/message",
+        "//core/schemes:registry",
+        "//server/access:audit_log",
+        "//server/access:policy",
+        "//server/batching:batcher",
+        "//server/ephemeral",
+        "//server/keys:key_ring",
+        "//server/metrics",
+        "//server/util:log",
+        "@system//:absl",
+    ],
+)

@@ -1,0 +1,26 @@
+package(default_visibility = [
+    "//checks:__subpackages__",
+    "//server:__subpackages__",
+])
+
+cc_library(
+    name = "ephemeral",
+    srcs = [
+        "issued_keys.cc",
+        "key_pools.cc",
+    ],
+    hdrs = [
+        "issued_keys.h",
+        "key_pools.h",
+    ],
+    linkopts = ["-pthread"],
+    deps = [
+        "//core/base:constant_time",
+        "//core/base:hash",
+        "//core/base:random",
+        "//core/base:secret",
+        "//core/schemes:scheme",
+        "//server/util:log",
+        "@system//:absl",
+    ],
+)

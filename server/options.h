@@ -1,0 +1,58 @@
+// The settings of `pqbatch serve`, with their defaults. Each is the flag of the same name.
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/simd/dispatch.h"
+#include "server/keys/wrapping_key.h"
+
+namespace pqbatch {
+
+inline constexpr char kDefaultAddress[] = "127.0.0.1:50051";
+
+struct ServerOptions {
+  std::string key_dir;
+  std::vector<WrappingKey> wrapping_keys;
+  uint64_t key_cache_size = 256 << 20;
+  bool allow_reusable_qcmdpc_keys = false;
+
+  std::vector<std::string> listen;  // kDefaultAddress, if this and the next are empty.
+  std::vector<std::string> proxy_listen;
+  std::string metrics_listen = "127.0.0.1:9464";
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  bool insecure_no_client_auth = false;
+  std::string policy;
+  std::string audit_log;
+
+  uint64_t workers = 0;
+  Isa isa = Isa::kPortable;
+  absl::Duration max_batch_delay = absl::ZeroDuration();
+  uint64_t max_queued_items = 32768;
+  uint64_t max_queued_bytes = 256 << 20;
+  uint64_t max_connections = 1024;
+  uint64_t max_streams = 1024;
+
+  std::string route;
+  absl::Duration ephemeral_key_ttl = absl::Minutes(5);
+  uint64_t ephemeral_pool_size = 1024;
+  uint64_t max_ephemeral_keys = 65536;
+  uint64_t max_ephemeral_keys_per_caller = 16384;
+  uint64_t max_ephemeral_bytes = 512 << 20;
+
+  absl::Duration reload_interval = absl::Seconds(1);
+  absl::Duration shutdown_delay = absl::ZeroDuration();
+  absl::Duration shutdown_timeout = absl::Seconds(20);
+};
+
+// Finds values out of range, flags that do not go together, and listeners that would be open to
+// strangers. Reads no file.
+absl::Status CheckOptions(const ServerOptions& options);
+
+}  // namespace pqbatch

@@ -1,0 +1,65 @@
+#include "server/reloader.h"
+
+#include <utility>
+
+#include "server/util/log.h"
+
+namespace pqbatch {
+namespace {
+
+constexpr uint64_t kPollsBetweenRetries = 10;
+
+}  // namespace
+
+absl::Status Reloader::Add(const char* name, std::vector<std::string> paths,
+                           std::function<absl::Status()> load) {
+  sources_.push_back({name, ChangeDetector(std::move(paths)), std::move(load)});
+  return sources_.back().load();
+}
+
+void Reloader::ReloadAll() {
+  for (Source& source : sources_) {
+    source.detector.Changed();
+    Record(source, source.load());
+  }
+}
+
+void Reloader::ReloadChanged() {
+  const bool retry = ++polls_ % kPollsBetweenRetries == 0;
+  for (Source& source : sources_) {
+    if (source.detector.Changed()) {
+      Record(source, source.load());
+    } else if (retry && !source.last_result.ok()) {
+      if (const absl::Status result = source.load(); result != source.last_result) {
+        Record(source, result);
+      }
+    }
+  }
+}
+
+void Reloader::Record(Source& source, const absl::Status& result) {
+  if (result.ok()) {
+    LogInfo("reloaded the %s", source.name);
+  } else {
+    LogError("cannot reload the %s, so nothing changes: %s", source.name, result.message());
+  }
+  const std::lock_guard lock(mutex_);
+  source.last_result = result;
+  ++(result.ok() ? source.successes : source.failures);
+}
+
+void Reloader::Report(Scrape& scrape) const {
+  const std::lock_guard lock(mutex_);
+  for (const Source& source : sources_) {
+    constexpr char kHelp[] = "Reloads since start-up.";
+    scrape.Add("pqbatch_reloads_total", kHelp, source.successes,
+               {{"source", source.name}, {"result", "ok"}});
+    scrape.Add("pqbatch_reloads_total", kHelp, source.failures,
+               {{"source", source.name}, {"result", "failed"}});
+    scrape.Add("pqbatch_last_reload_successful",
+               "0 while older state is in use than the files hold.", source.last_result.ok(),
+               {{"source", source.name}});
+  }
+}
+
+}  // namespace pqbatch

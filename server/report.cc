@@ -1,0 +1,66 @@
+#include "server/report.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/version.h"
+#include "core/schemes/registry.h"
+#include "core/simd/isa.h"
+
+namespace pqbatch {
+namespace {
+
+void ReportStoredKeys(const KeyRing& ring, Scrape& scrape) {
+  const std::shared_ptr<const KeySet> keys = ring.Snapshot();
+  for (const KeyState state : {KeyState::kEnabled, KeyState::kDisabled, KeyState::kDestroyed}) {
+    scrape.Add("pqbatch_stored_keys", "Versions of stored keys.",
+               std::ranges::count(keys->entries(), state, &KeyEntry::state),
+               {{"state", KeyStateName(state)}});
+  }
+  const KeyRingStats stats = ring.stats();
+  scrape.Add("pqbatch_skipped_key_files", "Key files that are damaged or refused.",
+             stats.skipped_files);
+  scrape.Add("pqbatch_key_cache_bytes", "Prepared and public keys in the cache.",
+             stats.cache_bytes);
+  scrape.Add("pqbatch_key_cache_misses_total", "Keys prepared and public keys rebuilt.",
+             stats.cache_misses);
+  scrape.Add("pqbatch_key_cache_evictions_total", "Entries evicted to make room.",
+             stats.cache_evictions);
+}
+
+void ReportEphemeralKeys(const Backend& backend, Scrape& scrape) {
+  for (const Scheme* scheme : AllSchemes()) {
+    if (!scheme->info().single_use) continue;
+    const IssuedKeys::Counts counts = backend.issued_keys->counts(*scheme, batching::Now());
+    const std::pair<const char*, uint64_t> states[] = {
+        {"pooled", backend.key_pools->pooled(*scheme)},
+        {"outstanding", counts.outstanding},
+        {"used", counts.used},
+        {"expired", counts.expired},
+    };
+    for (const auto& [state, count] : states) {
+      scrape.Add("pqbatch_ephemeral_keys",
+                 "Ephemeral keys made since start-up, by their state now.", count,
+                 {{"scheme", scheme->name()}, {"state", state}});
+    }
+  }
+}
+
+}  // namespace
+
+void Report(const Backend& backend, Scrape& scrape) {
+  scrape.Add("pqbatch_build_info", "Always 1.", 1,
+             {{"version", kVersion}, {"isa", IsaName(backend.isa)}});
+  const batching::Load load = backend.batcher->load();
+  scrape.Add("pqbatch_queued_items", "Items that wait for a worker.", load.items);
+  scrape.Add("pqbatch_queued_bytes", "Memory of admitted calls whose replies have not left.",
+             load.bytes);
+  ReportStoredKeys(*backend.key_ring, scrape);
+  ReportEphemeralKeys(backend, scrape);
+  if (backend.audit_log != nullptr) {
+    scrape.Add("pqbatch_audit_dropped_records_total", "Audit records that could not be written.",
+               backend.audit_log->dropped_records());
+  }
+}
+
+}  // namespace pqbatch

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "server/calls/backend.h"
+#include "server/metrics/scrape.h"
+
+namespace pqbatch {
+
+// The state of the queue, the keys and the audit log, as metrics.
+void Report(const Backend& backend, Scrape& scrape);
+
+}  // namespace pqbatch

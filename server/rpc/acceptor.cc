@@ -1,0 +1,113 @@
+#include "server/rpc/acceptor.h"
+
+#include <absl/strings/str_cat.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstring>
+
+#include "server/util/log.h"
+
+namespace pqbatch {
+namespace {
+
+constexpr std::chrono::milliseconds kPauseAfterFailure(50);
+
+void SetOption(int socket, int level, int option, int value) {
+  setsockopt(socket, level, option, &value, sizeof value);
+}
+
+ino_t InodeOf(int descriptor) {
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
+void RemoveIfAbandoned(const Address& address) {
+  struct stat status{};
+  if (lstat(address.unix_path().c_str(), &status) != 0 || !S_ISSOCK(status.st_mode)) return;
+  // A datagram socket is refused only if nothing is bound there, whether it listens yet or not.
+  const Descriptor probe(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  if (connect(probe.get(), address.data(), address.size()) != 0 && errno == ECONNREFUSED) {
+    unlink(address.unix_path().c_str());
+  }
+}
+
+absl::Status CannotListen(const Address& address) {
+  const int error = errno;
+  const std::string text = absl::StrCat("cannot listen on ", address.ToString(), ": ");
+  if (error == EADDRINUSE) {
+    return absl::AlreadyExistsError(text + "it is in use; stop what uses it, or choose another");
+  }
+  const bool missing = error == EADDRNOTAVAIL || error == EAFNOSUPPORT;
+  return {missing ? absl::StatusCode::kNotFound : absl::StatusCode::kUnavailable,
+          text + std::strerror(error)};
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Acceptor>> Acceptor::Bind(const Address& address) {
+  Descriptor listener(socket(address.family(), SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (!listener.valid()) return CannotListen(address);
+  if (address.is_unix()) {
+    RemoveIfAbandoned(address);
+  } else {
+    SetOption(listener.get(), SOL_SOCKET, SO_REUSEADDR, 1);
+    SetOption(listener.get(), IPPROTO_TCP, TCP_NODELAY, 1);  // Connections inherit it.
+    if (address.family() == AF_INET6) SetOption(listener.get(), IPPROTO_IPV6, IPV6_V6ONLY, 0);
+  }
+  if (bind(listener.get(), address.data(), address.size()) != 0) return CannotListen(address);
+  std::unique_ptr<Acceptor> acceptor(new Acceptor(std::move(listener)));
+  if (address.is_unix() && chmod(address.unix_path().c_str(), 0660) != 0) {
+    return CannotListen(address);
+  }
+  return acceptor;
+}
+
+Acceptor::~Acceptor() {
+  if (address().is_unix()) unlink(address().unix_path().c_str());
+  stopping_ = true;
+  shutdown(socket_.get(), SHUT_RDWR);  // Ends a wait in accept().
+  if (thread_.joinable()) thread_.join();
+}
+
+absl::Status Acceptor::Start(size_t max_connections, std::function<void(int)> take) {
+  if (listen(socket_.get(), SOMAXCONN) != 0) return CannotListen(address());
+  thread_ = std::thread(&Acceptor::Work, this, max_connections, std::move(take));
+  return absl::OkStatus();
+}
+
+void Acceptor::Work(size_t max_connections, const std::function<void(int)>& take) {
+  pthread_setname_np(pthread_self(), "accept");
+  bool failing = false;
+  while (!stopping_) {
+    const int connection = accept4(socket_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (connection < 0) {
+      if (stopping_ || errno == EINTR || errno == ECONNABORTED) continue;
+      if (!failing) LogWarning("cannot accept connections for now: %s", std::strerror(errno));
+      failing = true;
+      std::this_thread::sleep_for(kPauseAfterFailure);
+      continue;
+    }
+    failing = false;
+    if (connections_.size() >= max_connections && CountOpenConnections() >= max_connections) {
+      ++refused_;
+      close(connection);
+      continue;
+    }
+    connections_[connection] = InodeOf(connection);
+    take(connection);
+  }
+}
+
+size_t Acceptor::CountOpenConnections() {
+  std::erase_if(connections_,
+                [](const auto& entry) { return InodeOf(entry.first) != entry.second; });
+  return connections_.size();
+}
+
+}  // namespace pqbatch

@@ -1,0 +1,51 @@
+// A listening socket. gRPC's own cannot cap connections, stops accepting for good once descriptors
+// have run out, and takes over a Unix socket that is in use.
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <sys/types.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <thread>
+
+#include "server/rpc/address.h"
+#include "server/util/files.h"
+
+namespace pqbatch {
+
+class Acceptor {
+ public:
+  // Takes the address, and does not listen yet. A Unix socket gets mode 0660, and replaces one
+  // that a dead process left. An address that the machine lacks is NOT_FOUND.
+  static absl::StatusOr<std::unique_ptr<Acceptor>> Bind(const Address& address);
+
+  // Stops listening. The connections stay open.
+  ~Acceptor();
+
+  // Listens, and from a thread of its own gives each connection's descriptor to `take`. While
+  // `max_connections` of them are open, it closes new ones at once.
+  absl::Status Start(size_t max_connections, std::function<void(int)> take);
+
+  Address address() const { return Address::Of(socket_.get()); }
+  int descriptor() const { return socket_.get(); }
+  uint64_t refused_connections() const { return refused_; }
+
+ private:
+  explicit Acceptor(Descriptor socket) : socket_(std::move(socket)) {}
+  void Work(size_t max_connections, const std::function<void(int)>& take);
+  size_t CountOpenConnections();
+
+  const Descriptor socket_;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<uint64_t> refused_ = 0;
+  // The new owner closes a descriptor without telling, and its inode shows whether it has.
+  std::map<int, ino_t> connections_;
+  std::thread thread_;
+};
+
+}  // namespace pqbatch

@@ -1,0 +1,48 @@
+#include "server/rpc/identity.h"
+
+#include <grpc/grpc_security_constants.h>
+#include <grpcpp/security/auth_context.h>
+#include <grpcpp/server_context.h>
+
+namespace pqbatch {
+namespace {
+
+Caller FromHeader(const grpc::CallbackServerContext& context) {
+  const auto& headers = context.client_metadata();
+  if (headers.count(kIdentityHeader) != 1 || headers.find(kIdentityHeader)->second.empty()) {
+    return {.problem = "the proxy must send the header pqbatch-identity, exactly once"};
+  }
+  const grpc::string_ref name = headers.find(kIdentityHeader)->second;
+  return {.names = {std::string(name.data(), name.size())}};
+}
+
+Caller FromCertificate(const grpc::CallbackServerContext& context) {
+  Caller caller{.problem = "its certificate needs a URI or DNS subject alternative name"};
+  const auto certificate = context.auth_context();
+  if (certificate == nullptr) return caller;
+  for (const char* kind : {GRPC_PEER_URI_PROPERTY_NAME, GRPC_PEER_DNS_PROPERTY_NAME}) {
+    for (const grpc::string_ref& name : certificate->FindPropertyValues(kind)) {
+      if (!name.empty()) caller.names.emplace_back(name.data(), name.size());
+    }
+  }
+  return caller;
+}
+
+Caller Name(const grpc::CallbackServerContext& context, const Identification& how) {
+  if (how.source == IdentitySource::kProxyHeader) return FromHeader(context);
+  if (how.has_policy && context.client_metadata().contains(kIdentityHeader)) {
+    return {.problem = "it sent the header pqbatch-identity, which only the proxy may send"};
+  }
+  if (how.source == IdentitySource::kCertificate) return FromCertificate(context);
+  return {.problem = "connect with a client certificate, or through the proxy"};
+}
+
+}  // namespace
+
+Caller Identify(const grpc::CallbackServerContext& context, const Identification& how) {
+  Caller caller = Name(context, how);
+  if (how.needs_peer) caller.peer = context.peer();
+  return caller;
+}
+
+}  // namespace pqbatch

@@ -1,0 +1,186 @@
+#include "server/rpc/listeners.h"
+
+#include <grpc/support/log.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/resource_quota.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <ctime>
+
+#include "core/base/status.h"
+#include "server/calls/messages.h"
+#include "server/rpc/acceptor.h"
+#include "server/rpc/service.h"
+#include "server/rpc/stream.h"
+#include "server/rpc/tls_credentials.h"
+#include "server/util/log.h"
+
+namespace pqbatch {
+namespace {
+
+constexpr int kHandshakeMilliseconds = 10'000;
+constexpr int kIdleMilliseconds = 30 * 60'000;
+constexpr int kKeepaliveMilliseconds = 60'000;
+constexpr int kMinPingMilliseconds = 5'000;
+constexpr int kReflectionThreads = 16;  // For each listener: it is the one synchronous service.
+constexpr std::chrono::seconds kLastCallsTime(1);
+
+// For key files, the audit log, scrapes and gRPC itself.
+constexpr size_t kSpareDescriptors = 48;
+
+// Anyone who can connect can make gRPC log, so only the first lines of each second pass.
+void LogForGrpc(gpr_log_func_args* event) {
+  constexpr int kLinesPerSecond = 5;
+  static std::atomic<time_t> second = 0;
+  static std::atomic<int> lines = 0;
+  if (const time_t now = time(nullptr); second.exchange(now) != now) lines = 0;
+  if (event->severity != GPR_LOG_SEVERITY_ERROR) return LogInfo("gRPC: %s", event->message);
+  if (++lines <= kLinesPerSecond) LogWarning("gRPC: %s", event->message);
+}
+
+// Raises the process's limit as far as it may, and returns how many are for connections.
+size_t ConnectionDescriptors() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  if (setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
+  return limit.rlim_cur - std::min<size_t>(kSpareDescriptors, limit.rlim_cur / 2);
+}
+
+void Configure(grpc::ServerBuilder& builder, const TransportLimits& limits) {
+  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, static_cast<int>(limits.streams));
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, kHandshakeMilliseconds);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, kIdleMilliseconds);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMilliseconds);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                             kMinPingMilliseconds);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  // Ciphertexts do not compress, and gRPC would inflate a request before checking its size.
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+}
+
+const char* Suffix(const ListenerOptions& options) {
+  if (options.identity_source == IdentitySource::kProxyHeader) return " (behind the proxy)";
+  if (options.identity_source == IdentitySource::kCertificate) return " (mutual TLS)";
+  return options.tls != nullptr ? " (TLS)" : "";
+}
+
+}  // namespace
+
+// A gRPC server of its own, since a call cannot tell by which of a server's ports it came.
+struct Listeners::Listener {
+  absl::Status Start(Backend& backend, const TransportLimits& limits,
+                     const grpc::ResourceQuota& quota) {
+    service = NewKemService(backend, streams,
+                            {.source = options.identity_source,
+                             .has_policy = backend.policy.Get() != nullptr,
+                             .needs_peer = backend.audit_log != nullptr});
+    credentials = options.tls != nullptr ? ReloadingTlsCredentials(*options.tls)
+                                         : grpc::InsecureServerCredentials();
+    grpc::ServerBuilder builder;
+    Configure(builder, limits);
+    builder.SetResourceQuota(quota);
+    builder.RegisterService(service.get());
+    using Type = grpc::ServerBuilder::experimental_type::ExternalConnectionType;
+    entrance = builder.experimental().AddExternalConnectionAcceptor(Type::FROM_FD, credentials);
+    server = builder.BuildAndStart();
+    if (server == nullptr) return absl::InternalError("gRPC did not start; see the log");
+    server->GetHealthCheckService()->SetServingStatus(kServiceName, true);
+    server->GetHealthCheckService()->SetServingStatus("liveness", true);
+    return acceptor->Start(
+        limits.connections, [this, listener = acceptor->descriptor()](int connection) {
+          grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters parameters;
+          parameters.listener_fd = listener;
+          parameters.fd = connection;
+          entrance->HandleNewConnection(&parameters);
+        });
+  }
+
+  ListenerOptions options;
+  Streams streams;
+  std::shared_ptr<grpc::ServerCredentials> credentials;
+  std::unique_ptr<grpc::Service> service;
+  std::unique_ptr<grpc::Server> server;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> entrance;
+  std::unique_ptr<Acceptor> acceptor;
+};
+
+Listeners::Listeners() = default;
+Listeners::~Listeners() { Stop(); }
+
+absl::StatusOr<std::unique_ptr<Listeners>> Listeners::Bind(
+    const std::vector<ListenerOptions>& options) {
+  std::unique_ptr<Listeners> all(new Listeners);
+  for (const ListenerOptions& host : options) {
+    int port = host.addresses.front().port();
+    bool first = true;
+    for (Address address : host.addresses) {
+      address.set_port(port);
+      auto acceptor = Acceptor::Bind(address);
+      if (!first && absl::IsNotFound(acceptor.status())) continue;
+      RETURN_IF_ERROR(acceptor.status());
+      first = false;
+      Listener& listener = *all->listeners_.emplace_back(std::make_unique<Listener>());
+      listener.options = host;
+      listener.acceptor = *std::move(acceptor);
+      port = listener.acceptor->address().port();
+      all->descriptions_.push_back(listener.acceptor->address().ToString() + Suffix(host));
+    }
+  }
+  return all;
+}
+
+absl::Status Listeners::Start(Backend& backend, TransportLimits limits) {
+  gpr_set_log_function(LogForGrpc);
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  const size_t possible = std::max<size_t>(1, ConnectionDescriptors() / listeners_.size());
+  if (possible < limits.connections) {
+    LogWarning("the limit on open files allows only %d connections for each address", possible);
+    limits.connections = possible;
+  }
+  grpc::ResourceQuota quota("pqbatch");
+  quota.Resize(limits.buffer_bytes).SetMaxThreads(kReflectionThreads * listeners_.size());
+  for (const auto& listener : listeners_) RETURN_IF_ERROR(listener->Start(backend, limits, quota));
+  return absl::OkStatus();
+}
+
+void Listeners::ReportNotServing() {
+  for (const auto& listener : listeners_) {
+    for (const char* service : {"", kServiceName}) {
+      listener->server->GetHealthCheckService()->SetServingStatus(service, false);
+    }
+  }
+}
+
+void Listeners::DrainStreams() {
+  for (const auto& listener : listeners_) listener->streams.Drain();
+}
+
+void Listeners::Stop() {
+  for (const auto& listener : listeners_) listener->acceptor.reset();
+  const auto deadline = std::chrono::system_clock::now() + kLastCallsTime;
+  for (const auto& listener : listeners_) {
+    if (listener->server != nullptr) listener->server->Shutdown(deadline);
+  }
+  listeners_.clear();
+}
+
+uint64_t Listeners::refused_connections() const {
+  uint64_t refused = 0;
+  for (const auto& listener : listeners_) refused += listener->acceptor->refused_connections();
+  return refused;
+}
+
+}  // namespace pqbatch

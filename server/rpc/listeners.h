@@ -1,0 +1,65 @@
+// The gRPC side of a server: KemService, health and reflection on each address.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/calls/backend.h"
+#include "server/rpc/address.h"
+#include "server/rpc/identity.h"
+#include "server/rpc/tls_files.h"
+
+namespace pqbatch {
+
+struct ListenerOptions {
+  std::vector<Address> addresses;  // Of one host. All but the first may be missing.
+  IdentitySource identity_source = IdentitySource::kNone;
+  const TlsFiles* tls = nullptr;  // Outlives the listener.
+};
+
+struct TransportLimits {
+  size_t connections;  // For each address.
+  size_t streams;      // For each connection.
+  size_t buffer_bytes;
+};
+
+// Call the methods in their order here, from one thread.
+class Listeners {
+ public:
+  // Takes the addresses, so that one in use is known early.
+  static absl::StatusOr<std::unique_ptr<Listeners>> Bind(
+      const std::vector<ListenerOptions>& options);
+  ~Listeners();
+
+  absl::Status Start(Backend& backend, TransportLimits limits);
+
+  // Health turns to NOT_SERVING, for all but the service "liveness". Calls go on.
+  void ReportNotServing();
+
+  // Ends the streams, once they have answered what they accepted. Close the gate first.
+  void DrainStreams();
+
+  // Cancels the calls that are left after a moment, and waits for all to end.
+  void Stop();
+
+  // As bound, each with " (TLS)" or the like where that applies.
+  const std::vector<std::string>& descriptions() const { return descriptions_; }
+
+  // Thread-safe until Stop.
+  uint64_t refused_connections() const;
+
+ private:
+  struct Listener;
+
+  Listeners();
+
+  std::vector<std::unique_ptr<Listener>> listeners_;
+  std::vector<std::string> descriptions_;
+};
+
+}  // namespace pqbatch

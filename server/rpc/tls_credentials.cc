@@ -1,0 +1,60 @@
+#include "server/rpc/tls_credentials.h"
+
+#include <grpc/grpc.h>
+#include <grpc/grpc_security.h>
+
+#include <cstdlib>
+#include <string>
+
+namespace pqbatch {
+namespace {
+
+const char* Text(const SecretBytes& pem) {
+  return pem.empty() ? nullptr : reinterpret_cast<const char*>(pem.data());
+}
+
+// The C++ API has no way to pass a fetcher to the C API.
+class Credentials final : public grpc::ServerCredentials {
+ public:
+  explicit Credentials(const TlsFiles& files) : files_(files) {}
+
+  void SetAuthMetadataProcessor(
+      const std::shared_ptr<grpc::AuthMetadataProcessor>& /*processor*/) override {
+    std::abort();  // Ignoring a processor would let its callers in unchecked.
+  }
+
+ private:
+  int AddPortToServer(const std::string& address, grpc_server* server) override {
+    const auto clients = files_.verifies_clients()
+                             ? GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY
+                             : GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE;
+    grpc_server_credentials* const credentials = grpc_ssl_server_credentials_create_with_options(
+        grpc_ssl_server_credentials_create_options_using_config_fetcher(clients, Fetch, this));
+    const int port = grpc_server_add_http2_port(server, address.c_str(), credentials);
+    grpc_server_credentials_release(credentials);
+    return port;
+  }
+
+  // gRPC calls this before each handshake, on the listener's one accepting thread.
+  static grpc_ssl_certificate_config_reload_status Fetch(
+      void* data, grpc_ssl_server_certificate_config** config) {
+    auto& self = *static_cast<Credentials*>(data);
+    const std::shared_ptr<const TlsMaterial> material = self.files_.current();
+    if (material == self.in_use_) return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
+    self.in_use_ = material;
+    const grpc_ssl_pem_key_cert_pair pair{Text(material->key), Text(material->certificate)};
+    *config = grpc_ssl_server_certificate_config_create(Text(material->client_ca), &pair, 1);
+    return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
+  }
+
+  const TlsFiles& files_;
+  std::shared_ptr<const TlsMaterial> in_use_;
+};
+
+}  // namespace
+
+std::shared_ptr<grpc::ServerCredentials> ReloadingTlsCredentials(const TlsFiles& files) {
+  return std::make_shared<Credentials>(files);
+}
+
+}  // namespace pqbatch

@@ -1,0 +1,110 @@
+#include "server/rpc/tls_files.h"
+
+#include <absl/strings/str_cat.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/ssl.h>
+
+#include "core/base/status.h"
+#include "server/util/files.h"
+
+namespace pqbatch {
+namespace {
+
+constexpr size_t kMaxPemBytes = 4 << 20;
+
+template <auto kFree>
+struct Freer {
+  void operator()(auto* object) const { kFree(object); }
+};
+template <typename T, auto kFree>
+using Owned = std::unique_ptr<T, Freer<kFree>>;
+using Certificate = Owned<X509, X509_free>;
+
+// Keeps OpenSSL from asking the terminal.
+int NoPassword(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
+
+absl::StatusOr<SecretBytes> ReadPem(const std::string& path) {
+  ASSIGN_OR_RETURN(SecretBytes pem, ReadFile(path, kMaxPemBytes));
+  pem.push_back(0);
+  return pem;
+}
+
+Owned<BIO, BIO_free> Reader(const SecretBytes& pem) {
+  return Owned<BIO, BIO_free>(BIO_new_mem_buf(pem.data(), -1));
+}
+
+absl::Status Unusable(const std::string& path, const std::string& why) {
+  ERR_clear_error();
+  return absl::InvalidArgumentError(absl::StrCat(path, ": ", why));
+}
+
+absl::StatusOr<std::vector<Certificate>> ParseCertificates(const std::string& path,
+                                                           const SecretBytes& pem) {
+  const auto reader = Reader(pem);
+  std::vector<Certificate> certificates;
+  while (X509* next = PEM_read_bio_X509(reader.get(), nullptr, NoPassword, nullptr)) {
+    certificates.emplace_back(next);
+  }
+  if (certificates.empty() || ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
+    return Unusable(path, "it must hold one or more whole certificates in PEM form");
+  }
+  ERR_clear_error();
+  return certificates;
+}
+
+// Returns when the certificate expires.
+absl::StatusOr<time_t> CheckIdentity(const TlsPaths& paths, const TlsMaterial& material) {
+  ASSIGN_OR_RETURN(const auto chain, ParseCertificates(paths.certificate, material.certificate));
+  const Owned<EVP_PKEY, EVP_PKEY_free> key(
+      PEM_read_bio_PrivateKey(Reader(material.key).get(), nullptr, NoPassword, nullptr));
+  if (key == nullptr) {
+    return Unusable(paths.key, "it must hold a private key in PEM form, with no password");
+  }
+  X509* const leaf = chain.front().get();
+  if (X509_check_private_key(leaf, key.get()) != 1) {
+    return Unusable(paths.key,
+                    "it is not the key of the first certificate in " + paths.certificate);
+  }
+  const Owned<SSL_CTX, SSL_CTX_free> trial(SSL_CTX_new(TLS_server_method()));
+  bool strong = SSL_CTX_use_certificate(trial.get(), leaf) == 1;
+  for (size_t i = 1; i < chain.size(); ++i) {
+    strong = strong && SSL_CTX_add1_chain_cert(trial.get(), chain[i].get()) == 1;
+  }
+  if (!strong) return Unusable(paths.certificate, "OpenSSL finds a key or a signature too weak");
+
+  tm expiry{};
+  ASN1_TIME_to_tm(X509_get0_notAfter(leaf), &expiry);
+  if (timegm(&expiry) < time(nullptr))
+    return Unusable(paths.certificate, "it has expired; renew it");
+  return timegm(&expiry);
+}
+
+}  // namespace
+
+absl::Status TlsFiles::Reload() {
+  auto material = std::make_shared<TlsMaterial>();
+  ASSIGN_OR_RETURN(material->certificate, ReadPem(paths_.certificate));
+  ASSIGN_OR_RETURN(material->key, ReadPem(paths_.key));
+  ASSIGN_OR_RETURN(material->expiry, CheckIdentity(paths_, *material));
+  if (verifies_clients()) {
+    ASSIGN_OR_RETURN(material->client_ca, ReadPem(paths_.client_ca));
+    RETURN_IF_ERROR(ParseCertificates(paths_.client_ca, material->client_ca).status());
+  }
+  const std::lock_guard lock(mutex_);
+  current_ = std::move(material);
+  return absl::OkStatus();
+}
+
+std::shared_ptr<const TlsMaterial> TlsFiles::current() const {
+  const std::lock_guard lock(mutex_);
+  return current_;
+}
+
+std::vector<std::string> TlsFiles::files() const {
+  std::vector files = {paths_.certificate, paths_.key};
+  if (verifies_clients()) files.push_back(paths_.client_ca);
+  return files;
+}
+
+}  // namespace pqbatch

@@ -1,0 +1,270 @@
+#include "server/server.h"
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <climits>
+#include <csignal>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "core/base/hash.h"
+#include "core/base/status.h"
+#include "core/base/version.h"
+#include "core/schemes/registry.h"
+#include "core/schemes/self_test.h"
+#include "core/simd/isa.h"
+#include "server/batching/cpu_count.h"
+#include "server/reloader.h"
+#include "server/report.h"
+#include "server/rpc/listeners.h"
+#include "server/util/files.h"
+#include "server/util/log.h"
+
+namespace pqbatch {
+namespace {
+
+using absl::ToChronoNanoseconds;
+using batching::Now;
+using batching::Time;
+using std::chrono::milliseconds;
+
+constexpr size_t kMaxPolicyBytes = 16 << 20;
+constexpr size_t kMinTransportBytes = 256 << 20;
+constexpr milliseconds kLongestTick(250);
+// gRPC's shutdown gives CANCELLED to a call that races with it, so first refuse calls for a while.
+constexpr milliseconds kRefusalTime(200);
+
+// Blocks the signals that a server obeys, in this thread and those that it starts.
+class Signals {
+ public:
+  Signals() {
+    sigemptyset(&set_);
+    for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&set_, number);
+    pthread_sigmask(SIG_BLOCK, &set_, nullptr);
+    signal(SIGPIPE, SIG_IGN);
+  }
+
+  // Returns a signal, or a negative number if none came.
+  int Wait(batching::Duration time) const {
+    const timespec timeout = absl::ToTimespec(absl::FromChrono(time));
+    return sigtimedwait(&set_, nullptr, &timeout);
+  }
+
+ private:
+  sigset_t set_;
+};
+
+// The same after a restart, and another for each replica.
+std::string DefaultRoute(const Listeners& listeners) {
+  char host[HOST_NAME_MAX + 1] = "";
+  gethostname(host, HOST_NAME_MAX);
+  const Digest256 hash =
+      Sha256({AsBytes(host), AsBytes(absl::StrJoin(listeners.descriptions(), " "))});
+  return absl::BytesToHexString({reinterpret_cast<const char*>(hash.data()), 6});
+}
+
+class Server {
+ public:
+  explicit Server(ServerOptions options) : options_(std::move(options)) {
+    if (options_.workers == 0) options_.workers = batching::UsableCpus();
+    if (options_.listen.empty() && options_.proxy_listen.empty())
+      options_.listen = {kDefaultAddress};
+    backend_.isa = options_.isa;
+    backend_.metrics = std::make_unique<Metrics>(AllSchemes());
+  }
+  ~Server() { backend_.metrics->StopServing(); }
+
+  absl::Status Start() {
+    RETURN_IF_ERROR(SelfTest(options_.isa));
+    RETURN_IF_ERROR(LoadAccessControl());
+    RETURN_IF_ERROR(Bind());
+    RETURN_IF_ERROR(reloader_.Add("keys", {options_.key_dir}, [this] { return LoadKeys(); }));
+    StartWorkers();
+    RETURN_IF_ERROR(ServeMetrics());
+    RETURN_IF_ERROR(listeners_->Start(
+        backend_, {.connections = options_.max_connections,
+                   .streams = options_.max_streams,
+                   .buffer_bytes = options_.max_queued_bytes + kMinTransportBytes}));
+    for (const std::string& where : listeners_->descriptions()) LogInfo("listening on %s", where);
+    LogInfo("pqbatch %s is ready: %d keys, %d workers, %s, route %s", kVersion,
+            backend_.key_ring->Snapshot()->entries().size(), options_.workers,
+            ExactIsaName(options_.isa), options_.route);
+    return absl::OkStatus();
+  }
+
+  // Keeps house until `end`, or until it is told to stop.
+  void RunUntil(Time end, const Signals& signals) {
+    const batching::Duration interval = ToChronoNanoseconds(options_.reload_interval);
+    const bool polls = interval > batching::Duration::zero();
+    Time next_poll = polls ? Now() + interval : Time::max();
+    for (Time now = Now(); now < end; now = Now()) {
+      const Time wake = std::clamp<Time>(std::min(end, next_poll), now, now + kLongestTick);
+      const int signal = signals.Wait(wake - now);
+      if (signal == SIGTERM || signal == SIGINT) return;
+      if (signal == SIGHUP) reloader_.ReloadAll();
+      if (Now() >= next_poll) {
+        reloader_.ReloadChanged();
+        next_poll = Now() + interval;
+      }
+      backend_.issued_keys->Expire(Now());
+    }
+  }
+
+  void Stop(const Signals& signals) {
+    listeners_->ReportNotServing();
+    LogInfo("shutting down");
+    RunUntil(Now() + ToChronoNanoseconds(options_.shutdown_delay), signals);
+    backend_.gate.Close();
+    backend_.batcher->StopDelaying();
+    listeners_->DrainStreams();
+    const Time deadline = Now() + ToChronoNanoseconds(options_.shutdown_timeout);
+    while (backend_.gate.inside() > 0 && Now() < deadline)
+      std::this_thread::sleep_for(milliseconds(5));
+    if (const size_t left = backend_.gate.inside(); left > 0) {
+      LogWarning("cancelling %d calls that did not end within --shutdown_timeout", left);
+    }
+    std::this_thread::sleep_for(kRefusalTime);
+    backend_.metrics->StopServing();
+    listeners_->Stop();
+  }
+
+ private:
+  absl::Status LoadAccessControl() {
+    if (!options_.tls_cert.empty()) {
+      tls_.emplace(TlsPaths{options_.tls_cert, options_.tls_key, options_.tls_client_ca});
+      RETURN_IF_ERROR(
+          reloader_.Add("certificates", tls_->files(), [this] { return tls_->Reload(); }));
+    }
+    if (!options_.policy.empty()) {
+      RETURN_IF_ERROR(reloader_.Add("policy", {options_.policy}, [this] { return LoadPolicy(); }));
+    }
+    if (!options_.audit_log.empty()) {
+      RETURN_IF_ERROR(reloader_.Add("audit_log", {}, [this] { return OpenAuditLog(); }));
+    }
+    if (options_.insecure_no_client_auth && options_.policy.empty()) {
+      LogWarning("--insecure_no_client_auth: whoever can connect can use every key");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status LoadPolicy() {
+    ASSIGN_OR_RETURN(const SecretBytes text, ReadFile(options_.policy, kMaxPolicyBytes));
+    absl::StatusOr<Policy> policy = Policy::Parse(AsText(text));
+    if (!policy.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(options_.policy, ": ", policy.status().message()));
+    }
+    backend_.policy.Set(std::make_shared<const Policy>(*std::move(policy)));
+    return absl::OkStatus();
+  }
+
+  absl::Status OpenAuditLog() {
+    if (backend_.audit_log != nullptr) return backend_.audit_log->Reopen();
+    ASSIGN_OR_RETURN(backend_.audit_log, AuditLog::Open(options_.audit_log));
+    return absl::OkStatus();
+  }
+
+  absl::Status LoadKeys() {
+    if (backend_.key_ring != nullptr) return backend_.key_ring->Reload();
+    ASSIGN_OR_RETURN(backend_.key_ring,
+                     KeyRing::Open({.directory = options_.key_dir,
+                                    .isa = options_.isa,
+                                    .cache_bytes = options_.key_cache_size,
+                                    .wrapping_keys = std::move(options_.wrapping_keys),
+                                    .allow_single_use_keys = options_.allow_reusable_qcmdpc_keys}));
+    return absl::OkStatus();
+  }
+
+  absl::Status Bind() {
+    std::vector<ListenerOptions> all;
+    for (const std::string& text : options_.listen) {
+      ListenerOptions& listener = all.emplace_back();
+      ASSIGN_OR_RETURN(listener.addresses, Address::Resolve(text));
+      if (!tls_ || listener.addresses.front().is_unix()) continue;
+      listener.tls = &*tls_;
+      if (tls_->verifies_clients()) listener.identity_source = IdentitySource::kCertificate;
+    }
+    for (const std::string& text : options_.proxy_listen) {
+      ASSIGN_OR_RETURN(std::vector<Address> addresses, Address::Resolve(text));
+      all.push_back({std::move(addresses), IdentitySource::kProxyHeader});
+    }
+    ASSIGN_OR_RETURN(listeners_, Listeners::Bind(all));
+    if (options_.route.empty()) options_.route = DefaultRoute(*listeners_);
+    return absl::OkStatus();
+  }
+
+  void StartWorkers() {
+    Metrics& metrics = *backend_.metrics;
+    backend_.issued_keys = std::make_unique<IssuedKeys>(
+        IssuedKeys::Options{.route = options_.route,
+                            .lifetime = ToChronoNanoseconds(options_.ephemeral_key_ttl),
+                            .max_keys = options_.max_ephemeral_keys,
+                            .max_keys_per_owner = options_.max_ephemeral_keys_per_caller,
+                            .max_bytes = options_.max_ephemeral_bytes});
+    backend_.batcher = std::make_unique<batching::Batcher>(batching::Batcher::Options{
+        .workers = options_.workers,
+        .capacity = {options_.max_queued_items, options_.max_queued_bytes},
+        .max_delay = ToChronoNanoseconds(options_.max_batch_delay),
+        .observer = [&](const batching::Batch& batch, batching::Duration time) {
+          metrics.ObserveTurn(time, batch.waits);
+        }});
+    backend_.key_pools = std::make_unique<KeyPools>(
+        KeyPools::Options{.isa = options_.isa,
+                          .threads = options_.workers,
+                          .pool_size = options_.ephemeral_pool_size,
+                          .busy = [this] { return backend_.batcher->load().items > 0; },
+                          .on_generated =
+                              [&](const Scheme& scheme, size_t count) {
+                                metrics.CountOperations(Work::kKeygen, scheme, count);
+                              }});
+  }
+
+  absl::Status ServeMetrics() {
+    if (options_.metrics_listen.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const auto addresses, Address::Resolve(options_.metrics_listen));
+    Address address = addresses.front();
+    ASSIGN_OR_RETURN(
+        const int port,
+        backend_.metrics->Serve(address.ToString(), [this](Scrape& scrape) { Fill(scrape); }));
+    address.set_port(port);
+    LogInfo("metrics are at http://%s/metrics", address.ToString());
+    return absl::OkStatus();
+  }
+
+  void Fill(Scrape& scrape) const {
+    Report(backend_, scrape);
+    reloader_.Report(scrape);
+    scrape.Add("pqbatch_workers", "Worker threads.", options_.workers);
+    scrape.Add("pqbatch_refused_connections_total", "Connections closed at --max_connections.",
+               listeners_->refused_connections());
+    if (tls_) {
+      scrape.Add("pqbatch_tls_certificate_expiry_timestamp_seconds",
+                 "When the server's certificate expires, in Unix time.", tls_->current()->expiry);
+    }
+  }
+
+  ServerOptions options_;
+  Backend backend_;
+  std::optional<TlsFiles> tls_;
+  Reloader reloader_;
+  std::unique_ptr<Listeners> listeners_;
+};
+
+}  // namespace
+
+absl::Status RunServer(ServerOptions options) {
+  const Signals signals;
+  Server server(std::move(options));
+  RETURN_IF_ERROR(server.Start());
+  server.RunUntil(Time::max(), signals);
+  server.Stop(signals);
+  return absl::OkStatus();
+}
+
+}  // namespace pqbatch
