@@ -49,8 +49,8 @@ const BatchFftPlan& BatchFftPlanFor(size_t field_bits);
 const SingleFftPlan& SingleFftPlanFor(size_t field_bits);
 
 // Rewrites the `count` coefficients of a polynomial, lowest first, in the subspace basis, by long
-// division. scale(i, c) multiplies coefficient i by c; add(i, k, c) adds c times coefficient k to
-// it.
+// division. scale(i, c) multiplies coefficient i by c. add(i, k, c) adds c times coefficient k,
+// which was the last to be scaled, to coefficient i.
 template <typename Scale, typename Add>
 [[gnu::always_inline]] inline void ToSubspaceBasis(const Gf (&divisor)[kFftLevels][kFftLevels],
                                                    size_t count, Scale scale, Add add) {

@@ -34,6 +34,7 @@ cc_library(
     for name, headers in {
         "batch": glob(["batch_*.h"]) + [
             "factor.h",
+            "public_index.h",
             "strip.h",
         ],
         "setup": ["bit_matrix.h"],

@@ -1,4 +1,10 @@
 // The batch path: one received word per lane.
+
+// These two passes reorder the circuits until they no longer fit the registers.
+#if !defined(__clang__)
+#pragma GCC optimize("no-tree-reassoc", "no-tree-ter")
+#endif
+
 #include <cstddef>
 #include <cstdint>
 
@@ -31,19 +37,18 @@ void DecodeGroup(const DecodingTables& tables, const ByteView* words, size_t cou
   const Scratch<E> elements(5 * t + 3);
   E* const syndromes = elements.data();
   E* const connection = syndromes + 2 * t;
-  E* const spare = connection + t + 1;  // 2t + 2 of them.
 
   Scratch<BatchSyndrome<M, Lanes>>()->Compute(tables, words, count, syndromes);
   EndStage("syndrome");
 
-  const Lanes full = FindConnection(syndromes, t, connection, spare);
+  const Lanes full = FindConnection(syndromes, t, connection, connection + t + 1);
   for (size_t i = 0; i < count; ++i) full_length[i] = MaskFromBit(full[i / 64] >> i % 64);
   EndStage("locator");
 
   E* const locator = syndromes;  // x^t C(1/x).
   for (size_t i = 0; i <= t; ++i) Copy(connection[t - i], locator[i]);
   const Scratch<Lanes> planes(size_t{1} << M);
-  BatchRoots<M, Lanes>::Find(locator, t, spare, planes.data());
+  BatchRoots<M, Lanes>(t).Find(locator, planes.data());
   EndStage("roots");
 
   Permute<M>(tables.swap_bytes, planes.data());

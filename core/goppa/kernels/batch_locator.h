@@ -44,7 +44,7 @@ class Slack {
 template <int M, typename V>
 [[gnu::noinline]] void UpdateTerm(const Factor<M, V>& factor, const V& grows, Element<M, V>& c,
                                   Element<M, V>& d) {
-  const Element<M, V> product = Times(factor, d);
+  const Element<M, V> product = factor.Times(d);
   const V mask = grows;
   PQBATCH_UNROLL
   for (int i = 0; i < M; ++i) {

@@ -2,12 +2,12 @@
 // so each nibble of a word may index a table of sums of secret columns.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 #include "core/goppa/kernels/field.h"
 #include "core/goppa/kernels/kernels.h"
+#include "core/goppa/kernels/public_index.h"
 #include "core/goppa/kernels/strip.h"
 #include "core/simd/transpose.h"
 
@@ -42,25 +42,21 @@ class BatchSyndrome {
   void Tabulate(const Strip* columns) {
     for (size_t nibble = 0; nibble < 16; ++nibble) {
       StripSum sum;
-      sum.StoreTo(tables_[nibble][0]);
+      sum.StoreTo(tables_[16 * nibble]);
       PQBATCH_UNROLL
       for (unsigned i = 1; i < 16; ++i) {  // In Gray-code order.
         sum.Add(columns[4 * nibble + __builtin_ctz(i)]);
-        sum.StoreTo(tables_[nibble][i ^ (i >> 1)]);
+        sum.StoreTo(tables_[16 * nibble + (i ^ (i >> 1))]);
       }
     }
   }
 
-  void AddBlock(const uint64_t* bits, size_t count) {
+  [[gnu::noinline]] void AddBlock(const uint64_t* bits, size_t count) {
     for (size_t lane = 0; lane < count; ++lane) {
       const uint64_t nibbles = bits[lane];
       StripSum sum(sums_[lane]);
       PQBATCH_UNROLL
-      for (int i = 0; i < 16; ++i) {
-        // The nibble times sizeof(Strip), in two instructions.
-        const uint64_t offset = std::rotr(nibbles, 4 * i - 6) & (15 << 6);
-        sum.Add(*reinterpret_cast<const Strip*>(reinterpret_cast<uint8_t*>(tables_[i]) + offset));
-      }
+      for (int i = 0; i < 16; ++i) sum.Add((&PickByBits(tables_, nibbles, 4 * i, 4))[16 * i]);
       sum.StoreTo(sums_[lane]);
     }
   }
@@ -82,7 +78,7 @@ class BatchSyndrome {
     }
   }
 
-  Strip tables_[16][16];
+  Strip tables_[16 * 16];  // 16 sums for each nibble.
   Strip sums_[kLanes];
   uint64_t bits_[kMaxWordBits / 64][kLanes];
 };

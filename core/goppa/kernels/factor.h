@@ -10,15 +10,13 @@
 #include <cstdint>
 
 #include "core/goppa/kernels/field.h"
+#include "core/goppa/kernels/public_index.h"
 #include "core/simd/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 
-// With one instruction for a multiply-add, a second split costs more additions than it saves.
-inline constexpr int kHankelSplits = simd::kHasTernaryLogic ? 1 : 2;
-
 // An N x N Hankel matrix, as the entries of the small matrices that it splits into.
-template <int N, int kSplits = kHankelSplits>
+template <int N, int kSplits = 2>
 struct Hankel {
   using Half = Hankel<N / 2, kSplits - 1>;
   using Inner = Hankel<N - 1, kSplits>;  // An odd size first sheds its last row and column.
@@ -34,8 +32,8 @@ struct Hankel {
   }
 
   // From the 2N - 1 values h to the entries.
-  template <typename T>
-  PQBATCH_INLINE static constexpr void Split(const T* h, T* entries) {
+  template <typename V>
+  PQBATCH_INLINE static void Split(const V* h, V* entries) {
     if constexpr (kSplits == 0) {
       PQBATCH_UNROLL
       for (int k = 0; k < 2 * N - 1; ++k) entries[k] = h[k];
@@ -44,7 +42,7 @@ struct Hankel {
       PQBATCH_UNROLL
       for (int k = 0; k < N; ++k) entries[Inner::Entries() + k] = h[N - 1 + k];
     } else {
-      T sums[3 * N / 2 - 1] = {};
+      V sums[3 * N / 2 - 1];
       PQBATCH_UNROLL
       for (int k = 0; k < 3 * N / 2 - 1; ++k) sums[k] = h[k] ^ h[k + N / 2];
       Half::Split(h + N / 2, entries);
@@ -53,13 +51,13 @@ struct Hankel {
     }
   }
 
-  // Sets `out` to the product, or with kAdd adds it. The entries start at matrix[first].
-  template <bool kAdd, typename Matrix, typename V>
-  PQBATCH_INLINE static void Multiply(const Matrix& matrix, int first, const V* v, V* out) {
+  // Sets `out` to the product, or with kAdd adds it.
+  template <bool kAdd, typename V>
+  PQBATCH_INLINE static void Multiply(const V* entries, const V* v, V* out) {
     if constexpr (kSplits == 0) {
       PQBATCH_UNROLL
       for (int k = 0; k < 2 * N - 1; ++k) {
-        const V entry = matrix[first + k];
+        const V entry = entries[k];
         PQBATCH_UNROLL
         for (int j = 0; j < N; ++j) {
           if (k - j < 0 || k - j >= N) continue;
@@ -68,11 +66,11 @@ struct Hankel {
       }
     } else if constexpr (N % 2 == 1) {
       static_assert(!kAdd);
-      Inner::template Multiply<false>(matrix, first, v, out);
-      out[N - 1] = matrix[first + Inner::Entries() + N - 1] & v[N - 1];
+      Inner::template Multiply<false>(entries, v, out);
+      out[N - 1] = entries[Inner::Entries() + N - 1] & v[N - 1];
       PQBATCH_UNROLL
       for (int k = 0; k < N - 1; ++k) {
-        const V entry = matrix[first + Inner::Entries() + k];
+        const V entry = entries[Inner::Entries() + k];
         out[k] = simd::XorAnd(out[k], entry, v[N - 1]);
         out[N - 1] = simd::XorAnd(out[N - 1], entry, v[k]);
       }
@@ -82,14 +80,14 @@ struct Hankel {
       V shared[N / 2];
       PQBATCH_UNROLL
       for (int k = 0; k < N / 2; ++k) sum[k] = v[k] ^ v[N / 2 + k];
-      Half::template Multiply<false>(matrix, first, sum, shared);
+      Half::template Multiply<false>(entries, sum, shared);
       PQBATCH_UNROLL
       for (int half = 0; half < 2; ++half) {
         V* const part = out + half * N / 2;
         PQBATCH_UNROLL
         for (int k = 0; k < N / 2; ++k) part[k] = kAdd ? part[k] ^ shared[k] : shared[k];
-        Half::template Multiply<true>(matrix, first + (half + 1) * Half::Entries(),
-                                      v + half * N / 2, part);
+        Half::template Multiply<true>(entries + (half + 1) * Half::Entries(), v + half * N / 2,
+                                      part);
       }
     }
   }
@@ -106,14 +104,21 @@ PQBATCH_INLINE constexpr T Feedback(const T* h, int k) {
   return sum;
 }
 
+// h_0 .. h_(2M-2) of the element with these coefficients.
 template <int M, typename T>
-PQBATCH_INLINE constexpr void MakeEntries(const T* coefficients, T* entries) {
-  T h[2 * M - 1] = {};
+PQBATCH_INLINE constexpr void Extend(const T* coefficients, T* h) {
   PQBATCH_UNROLL
   for (int k = 0; k < 2 * M - 1; ++k) {
     h[k] = Feedback<M>(h, k) ^ (k < M ? coefficients[M - 1 - k] : T{});
   }
-  Hankel<M>::Split(h, entries);
+}
+
+template <int M, typename V>
+PQBATCH_INLINE Element<M, V> ToCoefficients(const V (&h)[M]) {
+  Element<M, V> element;
+  PQBATCH_UNROLL
+  for (int k = 0; k < M; ++k) element[M - 1 - k] = h[k] ^ Feedback<M>(h, k);
+  return element;
 }
 
 // A secret factor, with its own value in each lane.
@@ -121,68 +126,85 @@ template <int M, typename V>
 class Factor {
  public:
   [[gnu::noinline]] explicit Factor(const Element<M, V>& value) {
-    MakeEntries<M>(value.planes, entries_);
+    V h[2 * M - 1];
+    Extend<M>(value.planes, h);
+    Hankel<M>::Split(h, entries_);
   }
-  PQBATCH_INLINE V operator[](int i) const { return entries_[i]; }
+
+  PQBATCH_INLINE Element<M, V> Times(const Element<M, V>& v) const {
+    V h[M];
+    Hankel<M>::template Multiply<false>(entries_, v.planes, h);
+    return ToCoefficients(h);
+  }
 
  private:
   V entries_[Hankel<M>::Entries()];
 };
 
-// A public factor, the same in every lane. Its entries are bits, which index a table of masks.
+// Multiplies an element by public constants. Their matrices are public bits, so three bits of a row
+// at a time may index a table of the sums of three secret planes.
 template <int M, typename V>
-class Constant {
+class PlaneSums {
  public:
-  PQBATCH_INLINE explicit Constant(Gf value)
-      : bits_(kEntryBits[value % 128] ^ kEntryBits[128 + value / 128]) {}
+  PlaneSums() {
+    for (int first = 0; first < M; first += kGroup) tables_[Start(first)] = V{};
+  }
 
-  PQBATCH_INLINE V operator[](int i) const {
-    const uint64_t pattern = (bits_ >> (i - i % kGroup)) % (1 << kGroup);
-    return Load<V>(&kMasks[(8 * pattern + i % kGroup) * simd::kWordCount<V>]);
+  PQBATCH_INLINE void Set(const Element<M, V>& v) {
+    PQBATCH_UNROLL
+    for (int first = 0; first < M; first += kGroup) {
+      V sums[1 << kGroup];
+      const int count = 1 << Width(first);
+      PQBATCH_UNROLL
+      for (int i = 1; i < count; ++i) {
+        const V plane = v[first + __builtin_ctz(i)];
+        sums[i] = (i & (i - 1)) == 0 ? plane : sums[i & (i - 1)] ^ sums[i & -i];
+        tables_[Start(first) + i] = sums[i];
+      }
+    }
+  }
+
+  PQBATCH_INLINE V Plane(int i) const { return tables_[Start(i) + (1 << i % kGroup)]; }
+
+  // The values h of a constant, as bits.
+  PQBATCH_INLINE static uint32_t MatrixOf(Gf constant) {
+    return kMatrices[constant % 128] ^ kMatrices[128 + constant / 128];
+  }
+
+  PQBATCH_INLINE Element<M, V> Times(uint32_t matrix) const {
+    V h[M];
+    PQBATCH_UNROLL
+    for (int k = 0; k < 2 * M - 1; ++k) {
+      PQBATCH_UNROLL
+      for (int first = 0; first < M; first += kGroup) {
+        const int row = k - first;
+        if (row < 0 || row >= M) continue;
+        const V sum = (&PickByBits(tables_, matrix, k, Width(first)))[Start(first)];
+        h[row] = first == 0 ? sum : h[row] ^ sum;
+      }
+    }
+    return ToCoefficients(h);
   }
 
  private:
-  static constexpr int kGroup = 5;  // Bits per look-up.
-  static_assert(Hankel<M>::Entries() <= 64);
+  static constexpr int kGroup = 3;
+  static constexpr int Start(int plane) { return plane / kGroup << kGroup; }  // Of its table.
+  static constexpr int Width(int first) { return M - first < kGroup ? M - first : kGroup; }
 
-  // The entries are linear in the value, so its low and its high bits are looked up apart.
-  static constexpr auto kEntryBits = [] {
-    uint64_t units[M] = {};
-    for (int i = 0; i < M; ++i) units[i] = uint64_t{1} << i;
-    uint64_t forms[Hankel<M>::Entries()] = {};
-    MakeEntries<M>(units, forms);
-    std::array<uint64_t, 128 + (1 << M) / 128> table{};
-    for (uint64_t i = 0; i < table.size(); ++i) {
-      const uint64_t value = i < 128 ? i : (i - 128) * 128;
-      for (int k = 0; k < Hankel<M>::Entries(); ++k) {
-        table[i] |= static_cast<uint64_t>(__builtin_parityll(forms[k] & value)) << k;
-      }
+  // The matrix is linear in the constant, so its low and its high bits are looked up apart.
+  static constexpr auto kMatrices = [] {
+    std::array<uint32_t, 128 + (1 << M) / 128> matrices{};
+    for (uint32_t i = 0; i < matrices.size(); ++i) {
+      uint32_t coefficients[M] = {};
+      uint32_t h[2 * M - 1] = {};
+      for (int b = 0; b < M; ++b) coefficients[b] = ((i < 128 ? i : (i - 128) * 128) >> b) & 1;
+      Extend<M>(coefficients, h);
+      for (int k = 0; k < 2 * M - 1; ++k) matrices[i] |= h[k] << k;
     }
-    return table;
+    return matrices;
   }();
 
-  // Eight vectors per pattern: the i-th is all ones if the pattern has bit i.
-  alignas(64) static constexpr auto kMasks = [] {
-    std::array<uint64_t, (8 << kGroup) * simd::kWordCount<V>> masks{};
-    for (size_t i = 0; i < masks.size(); ++i) {
-      const size_t vector = i / simd::kWordCount<V>;
-      masks[i] = 0 - ((vector / 8 >> vector % 8) & 1);
-    }
-    return masks;
-  }();
-
-  uint64_t bits_;
+  V tables_[DivideRoundingUp(M, kGroup) << kGroup];
 };
-
-// `factor` is a Factor or a Constant.
-template <typename Matrix, int M, typename V>
-PQBATCH_INLINE Element<M, V> Times(const Matrix& factor, const Element<M, V>& v) {
-  V h[M];
-  Hankel<M>::template Multiply<false>(factor, 0, v.planes, h);
-  Element<M, V> product;
-  PQBATCH_UNROLL
-  for (int k = 0; k < M; ++k) product[M - 1 - k] = h[k] ^ Feedback<M>(h, k);
-  return product;
-}
 
 }  // namespace pqbatch::goppa::PQBATCH_TARGET
