@@ -10,11 +10,13 @@ namespace {
 
 constexpr size_t kStackBytes = 32 << 10;  // More than either path uses.
 
-// The fewest words for which a pass of the batch path costs less than the single path does.
+// The fewest words for which a pass of the batch path costs less than the single path does, from
+// `pqbatch bench --batch_size 1-64`. It varies little with t, and the costs are level around it.
 size_t Crossover(const Params& params, Isa isa) {
-  (void)params;
-  (void)isa;
-  return 32;
+  const bool small_field = params.field_bits == 12;
+  if (isa == Isa::kPortable) return small_field ? 11 : 16;
+  if (isa == Isa::kAvx2) return small_field ? 27 : 42;
+  return small_field ? 33 : 47;
 }
 
 }  // namespace
