@@ -8,7 +8,7 @@
 
 namespace pqbatch::qcmdpc::PQBATCH_TARGET {
 
-// A lane is two words. Every function here but ShiftUpOneWord and TransposeLanes works on each lane
+// A lane is two words. Every function here but ShiftUp and TransposeLanes works on each lane
 // by itself.
 #if defined(__VPCLMULQDQ__) && defined(__AVX512F__)
 
@@ -28,9 +28,15 @@ PQBATCH_INLINE Block PickWords(Block a, Block b) {
                                  kB + 14);
 }
 
-// The top word of `below`, then all but the top word of `block`.
-PQBATCH_INLINE Block ShiftUpOneWord(Block below, Block block) {
-  return __builtin_shufflevector(below, block, 7, 8, 9, 10, 11, 12, 13, 14);
+// The top kWords words of `below`, then all but those of `block`.
+template <int kWords>
+PQBATCH_INLINE Block ShiftUp(Block below, Block block) {
+  constexpr int k = 8 - kWords;
+  return __builtin_shufflevector(below, block, k, k + 1, k + 2, k + 3, k + 4, k + 5, k + 6, k + 7);
+}
+
+PQBATCH_INLINE Block InEveryLane(uint64_t low, uint64_t high) {
+  return Block{low, high, low, high, low, high, low, high};
 }
 
 // Exchanges lane i of v[j] and lane j of v[i].
@@ -95,9 +101,12 @@ PQBATCH_INLINE Block PickWords(Block a, Block b) {
   return __builtin_shufflevector(a, b, kA, kB + 2);
 }
 
-PQBATCH_INLINE Block ShiftUpOneWord(Block below, Block block) {
-  return PickWords<1, 0>(below, block);
+template <int kWords>
+PQBATCH_INLINE Block ShiftUp(Block below, Block block) {
+  return __builtin_shufflevector(below, block, 2 - kWords, 3 - kWords);
 }
+
+PQBATCH_INLINE Block InEveryLane(uint64_t low, uint64_t high) { return Block{low, high}; }
 
 PQBATCH_INLINE void TransposeLanes(simd::Words* /*v*/) {}
 

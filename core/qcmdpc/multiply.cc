@@ -1,9 +1,10 @@
 // Dense multiplication modulo x^r - 1, by Karatsuba's method all the way down to single words.
 //
-// Each r is a round number of words, the body, and at most two more, so nothing is padded. The body
-// is cut into eight pieces, which gives 27 smaller products. Each lane of a Block works on one of
-// them, so that no step but the first and the last moves data between lanes.
+// Each r is a round number of words, the body, and at most two more, the tail, so nothing is
+// padded. The body is cut into eight pieces, which gives 27 smaller products. Each lane of a Block
+// works on one of them, so that no step but the first and the last moves data between lanes.
 #include <cstdlib>
+#include <type_traits>
 
 #include "core/qcmdpc/carryless.h"
 #include "core/qcmdpc/karatsuba.h"
@@ -15,6 +16,11 @@ namespace {
 constexpr size_t kPieces = 8;
 constexpr size_t kGroups = DivideRoundingUp(ProductCount(kPieces), kLanes);
 constexpr size_t kSlots = kGroups * kLanes;
+
+// In each lane, the sum of a's two words, then that of b's.
+PQBATCH_INLINE Block WordSums(Block a, Block b) {
+  return PickWords<0, 0>(a, b) ^ PickWords<1, 1>(a, b);
+}
 
 // One of the three word-by-word products that make a product of lanes, for kSize lanes by kSize.
 template <size_t kSize, int kA, int kB>
@@ -30,11 +36,9 @@ template <size_t kSize>
 PQBATCH_INLINE void MultiplyInRegisters(const Block* a, const Block* b, Block* out) {
   constexpr size_t kCount = ProductCount(kSize);
   constexpr size_t kTerms = 2 * kSize - 1;
-  Block sums[kSize];  // The sum of a's two words, then that of b's.
+  Block sums[kSize];
   PQBATCH_UNROLL
-  for (size_t i = 0; i < kSize; ++i) {
-    sums[i] = PickWords<0, 0>(a[i], b[i]) ^ PickWords<1, 1>(a[i], b[i]);
-  }
+  for (size_t i = 0; i < kSize; ++i) sums[i] = WordSums(a[i], b[i]);
   Block a_factors[kCount], b_factors[kCount], sum_factors[kCount];
   Block low[kTerms], high[kTerms], middle[kTerms];
   Evaluate<kSize>(a, a_factors);
@@ -65,20 +69,26 @@ template <size_t kSize>
   } else {
     static_assert(kSize % 2 == 0);
     constexpr size_t kHalf = kSize / 2;
-    Block a_sum[kHalf], b_sum[kHalf], middle[kSize];
+    // Sums need no lanes, so they take two Blocks at a time where a register holds as much.
+    using V = std::conditional_t < kHalf % 2 == 0 && kBlockWords<kVectorWords, simd::Words4, Block>;
+    constexpr size_t kStride = sizeof(V) / sizeof(Block);
+    alignas(V) Block a_sum[kHalf];
+    alignas(V) Block b_sum[kHalf];
+    alignas(V) Block middle[kSize];
     PQBATCH_UNROLL
-    for (size_t i = 0; i < kHalf; ++i) {
-      a_sum[i] = a[i] ^ a[kHalf + i];
-      b_sum[i] = b[i] ^ b[kHalf + i];
+    for (size_t i = 0; i < kHalf; i += kStride) {
+      Store(a_sum + i, Load<V>(a + i) ^ Load<V>(a + kHalf + i));
+      Store(b_sum + i, Load<V>(b + i) ^ Load<V>(b + kHalf + i));
     }
+    MultiplyLanes<kHalf>(a_sum, b_sum, middle);
     MultiplyLanes<kHalf>(a, b, out);
     MultiplyLanes<kHalf>(a + kHalf, b + kHalf, out + kSize);
-    MultiplyLanes<kHalf>(a_sum, b_sum, middle);
     PQBATCH_UNROLL
-    for (size_t i = 0; i < kHalf; ++i) {
-      const Block shared = out[kHalf + i] ^ out[kSize + i];
-      out[kHalf + i] = simd::Xor3(shared, out[i], middle[i]);
-      out[kSize + i] = simd::Xor3(shared, out[kSize + kHalf + i], middle[kHalf + i]);
+    for (size_t i = 0; i < kHalf; i += kStride) {
+      const V shared = Load<V>(out + kHalf + i) ^ Load<V>(out + kSize + i);
+      Store(out + kHalf + i, simd::Xor3(shared, Load<V>(out + i), Load<V>(middle + i)));
+      Store(out + kSize + i,
+            simd::Xor3(shared, Load<V>(out + kSize + kHalf + i), Load<V>(middle + kHalf + i)));
     }
   }
 }
@@ -150,51 +160,70 @@ void MultiplyBodies(const uint64_t* a, const uint64_t* b, uint64_t* product, uin
   JoinFromLanes(AsVectors(product_groups), kPieceWords / kVectorWords, AsVectors(product));
 }
 
-// sum += word * a, where a has `words` words, rounded up to whole blocks.
-void AddWordMultiple(uint64_t word, const uint64_t* a, size_t words, uint64_t* sum) {
-  const auto factor = simd::Broadcast<Block>(word);
-  Block last_odd{};
-  size_t at = 0;
-  for (; at < words; at += kBlockWords) {
-    const auto block = Load<Block>(a + at);
-    const Block odd = WordProduct<1, 0>(block, factor);
-    Store(sum + at, simd::Xor3(Load<Block>(sum + at), WordProduct<0, 0>(block, factor),
-                               ShiftUpOneWord(last_odd, odd)));
-    last_odd = odd;
+// sum += a's tail * b + b's tail * a's body. A tail is the kTailWords words after the body.
+template <size_t kTailWords>
+void AddTailProducts(const uint64_t* a, const uint64_t* b, size_t body, uint64_t* sum) {
+  static_assert(kTailWords == 1 || kTailWords == 2);
+  const uint64_t a_high = kTailWords == 2 ? a[body + 1] : 0;
+  const uint64_t b_high = kTailWords == 2 ? b[body + 1] : 0;
+  const Block a_tail = InEveryLane(a[body], a_high);
+  const Block b_tail = InEveryLane(b[body], b_high);
+  const Block tail_sums = InEveryLane(a[body] ^ a_high, b[body] ^ b_high);
+  Block last_cross{};
+  Block last_high{};
+  const auto add = [&](size_t at, Block a_block, Block b_block) __attribute__((always_inline)) {
+    const Block low = WordProduct<0, 0>(a_tail, b_block) ^ WordProduct<0, 0>(b_tail, a_block);
+    Block high{};
+    Block cross;
+    if constexpr (kTailWords == 1) {
+      cross = WordProduct<0, 1>(a_tail, b_block) ^ WordProduct<0, 1>(b_tail, a_block);
+    } else {
+      const Block sums = WordSums(b_block, a_block);
+      high = WordProduct<1, 1>(a_tail, b_block) ^ WordProduct<1, 1>(b_tail, a_block);
+      cross = WordProduct<0, 0>(tail_sums, sums) ^ WordProduct<1, 1>(tail_sums, sums) ^ low ^ high;
+    }
+    Store(sum + at, Load<Block>(sum + at) ^ low ^ ShiftUp<1>(last_cross, cross) ^
+                        ShiftUp<2>(last_high, high));
+    last_cross = cross;
+    last_high = high;
+  };
+  for (size_t at = 0; at < body; at += kBlockWords) {
+    add(at, Load<Block>(a + at), Load<Block>(b + at));
   }
-  sum[at] ^= last_odd[kBlockWords - 1];
+  add(body, Block{}, Load<Block>(b + body));
+  add(body + kBlockWords, Block{}, Block{});
+}
+
+// Writes the whole product, and zeros after it.
+template <size_t kLength>
+void MultiplyUnreduced(const uint64_t* a, const uint64_t* b, uint64_t* scratch) {
+  constexpr size_t kWords = DivideRoundingUp(kLength, 64);
+  constexpr size_t kBodyWords = kWords / 64 * 64;
+  constexpr size_t kProductWords = 2 * kBodyWords + 16;
+  static_assert(kProductWords + 4 * kSlots * (kBodyWords / kPieces) <= ScratchWords(kLength));
+  MultiplyBodies<kBodyWords>(a, b, scratch, scratch + kProductWords);
+  for (size_t i = 2 * kBodyWords; i < kProductWords; i += kVectorWords) Store(scratch + i, Words{});
+  if constexpr (kWords > kBodyWords) {
+    AddTailProducts<kWords - kBodyWords>(a, b, kBodyWords, scratch + kBodyWords);
+  }
 }
 
 }  // namespace
 
 void Multiply(size_t length, const uint64_t* a, const uint64_t* b, uint64_t* out,
               uint64_t* scratch) {
-  const size_t words = DivideRoundingUp(length, 64);
-  const size_t body = words / 64 * 64;
-  uint64_t* product = scratch;
-  scratch += 2 * body + 16;
-  switch (body) {
-    case 192:
-      MultiplyBodies<192>(a, b, product, scratch);
-      break;
-    case 384:
-      MultiplyBodies<384>(a, b, product, scratch);
-      break;
-    case 512:
-      MultiplyBodies<512>(a, b, product, scratch);
-      break;
-    case 640:
-      MultiplyBodies<640>(a, b, product, scratch);
-      break;
-    default:
-      std::abort();  // A new parameter set needs a case above.
+  if (length == kBikeL1.length) {
+    MultiplyUnreduced<kBikeL1.length>(a, b, scratch);
+  } else if (length == kBikeL3.length) {
+    MultiplyUnreduced<kBikeL3.length>(a, b, scratch);
+  } else if (length == kBikeL5.length) {
+    MultiplyUnreduced<kBikeL5.length>(a, b, scratch);
+  } else if (length == kQcBits32749.length) {
+    MultiplyUnreduced<kQcBits32749.length>(a, b, scratch);
+  } else {
+    std::abort();  // A new parameter set needs a case above.
   }
-  for (size_t i = 0; i < 16; i += kVectorWords) Store(product + 2 * body + i, Words{});
-  for (size_t i = body; i < words; ++i) {
-    AddWordMultiple(a[i], b, words, product + i);
-    AddWordMultiple(b[i], a, body, product + i);
-  }
-
+  const uint64_t* product = scratch;
   for (size_t i = 0; i <= length / kVectorBits; ++i) {
     AsVectors(out)[i] = AsVectors(product)[i] ^ LoadBits(product, length + i * kVectorBits);
   }

@@ -8,8 +8,8 @@ cc_library(
         "short_key.h",
     ],
     visibility = [
+        "//cli/io:__pkg__",
         "//core:__subpackages__",
-        "//server/keys:__subpackages__",
     ],
     deps = [
         ":kem",
