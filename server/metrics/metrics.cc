@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <exception>
+#include <thread>
 #include <unordered_map>
 #include <utility>
 
@@ -171,6 +172,13 @@ absl::StatusOr<int> Metrics::Serve(const std::string& address,
   return state_->exposer->GetListeningPorts().front();
 }
 
-void Metrics::StopServing() { state_->exposer.reset(); }
+void Metrics::StopServing() {
+  if (state_->exposer == nullptr) return;
+  // These wait for a scrape in progress.
+  state_->exposer->RemoveCollectable(state_->registry);
+  state_->exposer->RemoveCollectable(state_->source);
+  // The HTTP server takes up to two seconds to notice, which need not delay the process's exit.
+  std::thread([exposer = std::move(state_->exposer)] {}).detach();
+}
 
 }  // namespace pqbatch

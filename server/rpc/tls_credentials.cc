@@ -9,9 +9,7 @@
 namespace pqbatch {
 namespace {
 
-const char* Text(const SecretBytes& pem) {
-  return pem.empty() ? nullptr : reinterpret_cast<const char*>(pem.data());
-}
+const char* Text(const SecretBytes& pem) { return reinterpret_cast<const char*>(pem.data()); }
 
 // The C++ API has no way to pass a fetcher to the C API.
 class Credentials final : public grpc::ServerCredentials {
@@ -43,7 +41,10 @@ class Credentials final : public grpc::ServerCredentials {
     if (material == self.in_use_) return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
     self.in_use_ = material;
     const grpc_ssl_pem_key_cert_pair pair{Text(material->key), Text(material->certificate)};
-    *config = grpc_ssl_server_certificate_config_create(Text(material->client_ca), &pair, 1);
+    // gRPC insists on authorities even where it asks for no certificate, and then uses none.
+    const SecretBytes& authorities =
+        self.files_.verifies_clients() ? material->client_ca : material->certificate;
+    *config = grpc_ssl_server_certificate_config_create(Text(authorities), &pair, 1);
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 
