@@ -69,6 +69,7 @@ cc_library(
     hdrs = ["size_error.h"],
     deps = [
         "//core/base:bytes",
+        "//core/base:constant_time",
         "//core/schemes:registry",
         "//core/schemes:scheme",
         "@system//:absl",
@@ -93,7 +94,6 @@ cc_library(
         "//core/base:status",
         "//server/util:log",
         "@system//:absl",
-        "@system//:sodium",
     ],
 )
 
@@ -111,9 +111,28 @@ cc_library(
         "//core/base:status",
         "//core/schemes:registry",
         "//core/schemes:scheme",
+        "//core/schemes/qcmdpc",
         "//core/simd:isa",
         "//server/keys:key_file",
         "//server/keys:wrapping_key",
         "@system//:absl",
+    ],
+)
+
+cc_test(
+    name = "io_test",
+    size = "small",
+    srcs = [
+        "text_forms_test.cc",
+        "user_files_test.cc",
+    ],
+    deps = [
+        ":text_forms",
+        ":user_files",
+        "//core/schemes:registry",
+        "//core/testing",
+        "//server/util:testing",
+        "@system//:absl",
+        "@system//:gtest_main",
     ],
 )

@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "core/base/constant_time.h"
 #include "core/schemes/registry.h"
 
 namespace pqbatch::cli {
@@ -78,8 +79,9 @@ std::string LikelyCause(Item item, const Scheme& scheme, ByteView bytes) {
       return absl::StrCat("that is the size of a ", Name(other), " of ", names);
     }
   }
-  if ((Fits(item, scheme, size - 1) || (size > 2 && Fits(item, scheme, size - 2))) &&
-      bytes.back() == '\n') {
+  // Public: the last byte lies past the end of the value.
+  if ((Fits(item, scheme, size - 1) || Fits(item, scheme, size - 2)) &&
+      Declassified(bytes.back()) == '\n') {
     return "a line end was added to the raw bytes; remove it";
   }
   return size < UsualSize(item, scheme)
@@ -92,7 +94,7 @@ std::string LikelyCause(Item item, const Scheme& scheme, ByteView bytes) {
 absl::Status SizeError(Item item, const Scheme& scheme, ByteView bytes, const std::string& form) {
   const size_t expanded = item == Item::kPrivateKey ? scheme.info().expanded_private_key_bytes : 0;
   return absl::InvalidArgumentError(
-      absl::StrFormat("it holds %d bytes%s, but a %s %s has %d%s; %s", bytes.size(),
+      absl::StrFormat("it holds %d bytes%s, but %s takes a %s of %d%s; %s", bytes.size(),
                       form.empty() || bytes.empty() ? "" : " as " + form, scheme.name(), Name(item),
                       UsualSize(item, scheme), expanded == 0 ? "" : absl::StrCat(" or ", expanded),
                       LikelyCause(item, scheme, bytes)));

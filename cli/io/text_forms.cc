@@ -2,7 +2,6 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
-#include <sodium/utils.h>
 
 #include <optional>
 #include <utility>
@@ -120,37 +119,56 @@ std::optional<ByteView> HexDigits(ByteView text) {
   return Layout(all_hex) ? std::optional(text) : std::nullopt;
 }
 
+// libsodium's decoders branch on each digit's validity, which secret tracking cannot tell from a
+// leak. These two decide once per file.
+
 absl::StatusOr<SecretBytes> DecodeHex(ByteView digits) {
-  if (digits.empty()) return SecretBytes();
-  SecretBytes bytes(digits.size() / 2 + 1);
-  size_t size = 0;
-  if (sodium_hex2bin(bytes.data(), bytes.size(), AsText(digits).data(), digits.size(), ":", &size,
-                     nullptr) != 0) {
-    return absl::InvalidArgumentError("it is hex with an odd number of digits; give all of it");
+  const auto value = [](uint8_t c) { return (c & 15) + 9 * (c >> 6); };
+  SecretBytes bytes;
+  bytes.reserve(digits.size() / 2);
+  while (!digits.empty()) {
+    if (Is(digits[0], ':')) {
+      digits = digits.subspan(1);
+      continue;
+    }
+    if (digits.size() < 2 || Is(digits[1], ':')) {
+      return absl::InvalidArgumentError("it is hex with an odd number of digits; give all of it");
+    }
+    bytes.push_back(value(digits[0]) << 4 | value(digits[1]));
+    digits = digits.subspan(2);
   }
-  bytes.resize(size);
   return bytes;
+}
+
+uint64_t Base64Value(uint64_t c) {
+  return ((MaskIfIn(c, 'A', 'Z') & (c - 'A')) | (MaskIfIn(c, 'a', 'z') & (c - 'a' + 26)) |
+          (MaskIfIn(c, '0', '9') & (c - '0' + 52)) |
+          ((MaskIfEqual(c, '+') | MaskIfEqual(c, '-')) & 62) |
+          ((MaskIfEqual(c, '/') | MaskIfEqual(c, '_')) & 63)) &
+         63;
 }
 
 absl::StatusOr<SecretBytes> DecodeBase64(ByteView text) {
   for (int i = 0; i < 2 && !text.empty() && Is(text.back(), '='); ++i) {
     text = text.first(text.size() - 1);
   }
-  if (text.empty()) return SecretBytes();
-  SecretBytes standard(text.begin(), text.end());
-  for (uint8_t& c : standard) {
-    c = Select<uint8_t>(MaskIfEqual(c, '-'), '+', Select<uint8_t>(MaskIfEqual(c, '_'), '/', c));
+  SecretBytes bytes;
+  bytes.reserve(text.size());
+  uint64_t valid = ~uint64_t{0};
+  uint64_t bits = 0;
+  int bit_count = 0;
+  for (const uint8_t c : text) {
+    valid &= MaskIfBase64(c);
+    bits = bits << 6 | Base64Value(c);
+    bit_count += 6;
+    if (bit_count < 8) continue;
+    bit_count -= 8;
+    bytes.push_back(bits >> bit_count);
   }
-  SecretBytes bytes(text.size());
-  size_t size = 0;
-  if (sodium_base642bin(bytes.data(), bytes.size(), AsText(standard).data(), standard.size(),
-                        nullptr, &size, nullptr, sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0) {
-    return absl::InvalidArgumentError(
-        "it looks like base64, but is cut short or has something added; give one whole value and "
-        "nothing else");
-  }
-  bytes.resize(size);
-  return bytes;
+  if (bit_count < 6 && Layout(valid & MaskIfZero(bits & ((1 << bit_count) - 1)))) return bytes;
+  return absl::InvalidArgumentError(
+      "it looks like base64, but is cut short or has something added; give one whole value and "
+      "nothing else");
 }
 
 // Names the place of a character that neither hex nor base64 has, and never a digit.

@@ -20,7 +20,7 @@ struct Decoded {
 };
 
 // Decodes a file that is text, and copies any other. Random bytes pass for text with a chance under
-// 2^-33 at 32 bytes, and 2^-65 at 64.
+// 2^-33 at 32 bytes, and 2^-64 at 64.
 //
 // Takes UTF-8 and UTF-16 with or without a byte-order mark, any line ends and spaces, and quotes
 // around the whole. Hex may have either case, a leading 0x, and colons. Base64 may be URL-safe, and

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,6 +13,8 @@
 #include "cli/io/text_forms.h"
 #include "core/base/constant_time.h"
 #include "core/base/status.h"
+#include "core/schemes/qcmdpc/schemes.h"
+#include "core/schemes/qcmdpc/short_key.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
 #include "server/keys/key_file.h"
@@ -74,12 +77,40 @@ absl::Status CheckSeedAgainstExpanded(const UnwrappedKey& both, const Scheme& sc
   return absl::InvalidArgumentError("it is damaged: its seed and its expanded key do not match");
 }
 
+// Any 64 bytes are an ML-KEM seed, even the start of a longer file. This much of a header comes
+// about by chance once in 2^63.
+bool StartsLikePkcs8(ByteView key) {
+  constexpr uint8_t kVersionAndAlgorithm[] = {2, 1, 0, 0x30, 11, 6, 9, 0x60};
+  uint64_t found = 0;
+  for (const size_t at : {2, 4}) {
+    found |= MaskIfBytesEqual(key.subspan(at, sizeof kVersionAndAlgorithm), kVersionAndAlgorithm);
+  }
+  return Declassified(found) != 0;  // No real key starts so.
+}
+
+// Bouncy Castle's BIKE key is h0 || h1 || sigma, where each half is as long as the public key.
+bool IsShortQcMdpcKey(ByteView key, const Scheme& scheme) {
+  constexpr size_t kSigmaBytes = 32;
+  return key.size() == 2 * scheme.info().public_key_bytes + kSigmaBytes &&
+         std::ranges::count(QcMdpcSchemes(), &scheme) > 0;
+}
+
+absl::StatusOr<SecretBytes> ExpandShortKey(ByteView key, const Scheme& scheme) {
+  const size_t half = scheme.info().public_key_bytes;
+  return ExpandQcMdpcPrivateKey(scheme, key.first(half), key.subspan(half, half),
+                                key.subspan(2 * half), BestIsa());
+}
+
 }  // namespace
 
 absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme) {
   ASSIGN_OR_RETURN(Decoded decoded, DecodeText(file, "PRIVATE KEY"));
-  const auto fits = [&](size_t size) { return scheme.IsPrivateKeySize(size); };
-  if (!fits(decoded.bytes.size()) || decoded.form == "PEM") {
+  const bool raw_size =
+      scheme.IsPrivateKeySize(decoded.bytes.size()) || IsShortQcMdpcKey(decoded.bytes, scheme);
+  if (raw_size && StartsLikePkcs8(decoded.bytes)) {
+    return absl::InvalidArgumentError("it is a PKCS#8 key that was cut short; give all of it");
+  }
+  if (!raw_size || decoded.form == "PEM") {
     ASSIGN_OR_RETURN(const std::optional<DerKey> der,
                      FindDerKey(decoded, DerKey::kPrivate, scheme));
     if (der) {
@@ -91,6 +122,7 @@ absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme)
     }
   }
   if (scheme.IsPrivateKeySize(decoded.bytes.size())) return std::move(decoded.bytes);
+  if (IsShortQcMdpcKey(decoded.bytes, scheme)) return ExpandShortKey(decoded.bytes, scheme);
   return SizeError(Item::kPrivateKey, scheme, decoded.bytes, decoded.form);
 }
 

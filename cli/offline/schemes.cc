@@ -50,7 +50,7 @@ std::vector<std::string> Row(const SchemeInfo& info) {
   if (info.expanded_private_key_bytes > 0) {
     absl::StrAppend(&private_key, " or ", info.expanded_private_key_bytes);
   }
-  return {"  " + info.name,
+  return {info.name,
           absl::StrCat(info.public_key_bytes),
           private_key,
           absl::StrCat(info.ciphertext_bytes),
@@ -58,18 +58,18 @@ std::vector<std::string> Row(const SchemeInfo& info) {
           info.standard_seed ? absl::StrCat(info.seed_bytes) : "-"};
 }
 
-// Each standing once, over a table of the schemes that have it.
+// Each standing once, under a table of the schemes that have it.
 std::string Describe(Schemes schemes) {
   std::string text;
   while (!schemes.empty()) {
     const std::string& standing = schemes.front()->info().standing;
     const auto has_it = [&](const Scheme* scheme) { return scheme->info().standing == standing; };
     std::vector<std::vector<std::string>> rows = {
-        {"  SCHEME", "PUBLIC KEY", "PRIVATE KEY", "CIPHERTEXT", "SECRET", "SEED"}};
+        {"SCHEME", "PUBLIC KEY", "PRIVATE KEY", "CIPHERTEXT", "SECRET", "SEED"}};
     for (const Scheme* scheme : schemes) {
       if (has_it(scheme)) rows.push_back(Row(scheme->info()));
     }
-    absl::StrAppend(&text, Wrapped(standing), FormatTable(rows), "\n");
+    absl::StrAppend(&text, FormatTable(rows), Wrapped("Standing: " + standing + "."), "\n");
     std::erase_if(schemes, has_it);
   }
   return text + "Sizes are in bytes. pqbatch has had no outside audit.\n";
