@@ -25,3 +25,18 @@ cc_library(
         "@system//:absl",
     ],
 )
+
+cc_test(
+    name = "message_test",
+    size = "small",
+    srcs = ["message_test.cc"],
+    deps = [
+        ":message",
+        "//core/base:status",
+        "//core/schemes:registry",
+        "//core/simd:isa",
+        "//core/testing",
+        "//core/testing:vectors",
+        "@system//:gtest_main",
+    ],
+)

@@ -152,3 +152,29 @@ cc_library(
         "//core/message:aead",
     ],
 )
+
+cc_test(
+    name = "keys_test",
+    size = "small",
+    srcs = [
+        "formats_test.cc",
+        "key_cache_test.cc",
+        "key_ring_test.cc",
+    ],
+    data = glob(["testdata/**"]),
+    deps = [
+        ":key_admin",
+        ":key_cache",
+        ":key_directory",
+        ":key_file",
+        ":key_forms",
+        ":key_id",
+        ":key_ring",
+        ":state_file",
+        "//core/schemes:registry",
+        "//core/simd:isa",
+        "//core/testing",
+        "//server/util:testing",
+        "@system//:gtest_main",
+    ],
+)

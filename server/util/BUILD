@@ -34,3 +34,26 @@ cc_library(
     hdrs = ["log.h"],
     deps = ["@system//:absl"],
 )
+
+cc_library(
+    name = "testing",
+    testonly = True,
+    hdrs = ["testing.h"],
+    deps = [
+        "@system//:absl",
+        "@system//:gtest",
+    ],
+)
+
+cc_test(
+    name = "util_test",
+    size = "small",
+    srcs = ["util_test.cc"],
+    deps = [
+        ":change_detector",
+        ":files",
+        ":log",
+        ":testing",
+        "@system//:gtest_main",
+    ],
+)
