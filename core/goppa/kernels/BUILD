@@ -33,6 +33,7 @@ cc_library(
     )
     for name, headers in {
         "batch": glob(["batch_*.h"]) + [
+            "constant_multiplier.h",
             "factor.h",
             "public_index.h",
             "strip.h",

@@ -45,10 +45,8 @@ void DecodeGroup(const DecodingTables& tables, const ByteView* words, size_t cou
   for (size_t i = 0; i < count; ++i) full_length[i] = MaskFromBit(full[i / 64] >> i % 64);
   EndStage("locator");
 
-  E* const locator = syndromes;  // x^t C(1/x).
-  for (size_t i = 0; i <= t; ++i) Copy(connection[t - i], locator[i]);
   const Scratch<Lanes> planes(size_t{1} << M);
-  BatchRoots<M, Lanes>(t).Find(locator, planes.data());
+  BatchRoots<M, Lanes>(t).Find(connection, planes.data());
   EndStage("roots");
 
   Permute<M>(tables.swap_bytes, planes.data());

@@ -13,7 +13,7 @@
 
 #include "core/base/secret.h"
 #include "core/goppa/fft_plan.h"
-#include "core/goppa/kernels/factor.h"
+#include "core/goppa/kernels/constant_multiplier.h"
 #include "core/goppa/kernels/field.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
@@ -21,27 +21,26 @@ namespace pqbatch::goppa::PQBATCH_TARGET {
 template <int M, typename V>
 class BatchRoots {
  public:
-  using E = Element<M, V>;
-
   explicit BatchRoots(size_t degree)
       : plan_(BatchFftPlanFor(M)),
         degree_(degree),
         levels_(std::bit_width(degree / 3 | 2)),
         size_(size_t{1} << levels_),
         terms_((kTableSize + M - levels_ - kTableBits) * size_),
-        remainder_(size_),
+        polynomial_(degree + size_),
         coset_(size_) {}
 
-  // Sets roots[p] to ones in the lanes whose polynomial vanishes at point p. Overwrites its
-  // degree + 1 coefficients.
-  void Find(E* f, V* roots) {
-    ChangeBasis(f);
-    MakeTerms(f);
-    for (size_t i = 0; i < size_; ++i) Copy(i <= degree_ ? f[i] : E::OneIn(V{}), remainder_[i]);
+  // Sets roots[p] to ones in the lanes where x^degree C(1/x) vanishes at point p.
+  void Find(const Element<M, V>* connection, V* roots) {
+    for (size_t i = 0; i < polynomial_.size(); ++i) {
+      Multiplier::Import(i <= degree_ ? connection[degree_ - i] : Element<M, V>::OneIn(V{}),
+                         polynomial_[i]);
+    }
+    ChangeBasis();
+    MakeTerms();
+    E* const remainder = polynomial_.data();
     for (size_t step = 0; step < size_t{1} << (M - levels_ - kTableBits); ++step) {
-      if (step > 0) {
-        Add(remainder_.data(), TermOfBit(kTableBits + std::countr_zero(step)), remainder_.data());
-      }
+      if (step > 0) Add(remainder, TermOfBit(kTableBits + std::countr_zero(step)), remainder);
       for (size_t low = 0; low < kTableSize; ++low) {
         Transform(((step ^ step >> 1) * kTableSize + low) << levels_, &terms_[low * size_], roots);
       }
@@ -49,7 +48,10 @@ class BatchRoots {
   }
 
  private:
-  using Sums = PlaneSums<M, V>;
+  using Multiplier = ConstantMultiplier<M, V>;
+  using E = typename Multiplier::Operand;
+  using Matrix = typename Multiplier::Matrix;
+  static constexpr int kParts = sizeof(E) / sizeof(E::planes[0]);
   static constexpr size_t kTableBits = 3;
   static constexpr size_t kTableSize = 1 << kTableBits;
 
@@ -62,29 +64,24 @@ class BatchRoots {
     for (size_t i = 0; i < size_; ++i) Copy(a[i] + b[i], sum[i]);
   }
 
-  [[gnu::noinline]] void SetFactor(const E& factor) { sums_.Set(factor); }
-  [[gnu::noinline]] void AddMultiple(Gf constant, E& to) {
-    Copy(to + sums_.Times(Sums::MatrixOf(constant)), to);
+  [[gnu::noinline]] void AddMultiple(Gf constant, const E& factor, E& to) {
+    const E product = multiplier_.Times(Multiplier::MatrixOf(constant), factor);
+    Copy(to + product, to);
   }
 
-  void ChangeBasis(E* f) {
+  void ChangeBasis() {
+    E* const f = polynomial_.data();
     ToSubspaceBasis(
-        plan_.divisor, degree_ + 1,
-        [&](size_t i, Gf constant) {
-          SetFactor(f[i]);
-          AddMultiple(constant ^ 1, f[i]);
-          SetFactor(f[i]);
-        },
-        [&](size_t i, size_t /*just_scaled*/, Gf constant) { AddMultiple(constant, f[i]); });
+        plan_.divisor, degree_ + 1, [&](size_t i, Gf c) { AddMultiple(c ^ 1, f[i], f[i]); },
+        [&](size_t i, size_t k, Gf c) { AddMultiple(c, f[k], f[i]); });
   }
 
-  void MakeTerms(const E* f) {
+  void MakeTerms() {
     std::memset(static_cast<void*>(terms_.data()), 0, terms_.size() * sizeof(E));
     for (size_t i = size_; i <= degree_; ++i) {
       const size_t level = levels_ + (i >= 2 * size_);
-      SetFactor(f[i]);
       for (size_t bit = level; bit < M; ++bit) {
-        AddMultiple(plan_.twiddles[level][size_t{1} << (bit - level)],
+        AddMultiple(plan_.twiddles[level][size_t{1} << (bit - level)], polynomial_[i],
                     TermOfBit(bit - levels_)[i & (size_ - 1)]);
       }
     }
@@ -95,52 +92,50 @@ class BatchRoots {
   }
 
   // The first level reads the sum of the remainder and `term`.
-  [[gnu::noinline]] void FirstButterfly(uint32_t twiddle, const E* term, size_t i, size_t half) {
-    const E* const remainder = &remainder_[i];
-    E* const out = &coset_[i];
-    sums_.Set(remainder[half] + term[half]);
-    const E product = sums_.Times(twiddle);
+  [[gnu::noinline]] void FirstButterfly(const Matrix& twiddle, const E* remainder, const E* term,
+                                        E& __restrict low, E& __restrict high) {
+    const size_t half = size_ / 2;
+    const E factor = remainder[half] + term[half];
+    const E product = multiplier_.Times(twiddle, factor);
     PQBATCH_UNROLL
-    for (int b = 0; b < M; ++b) {
-      const V sum = simd::Xor3(remainder[0][b], term[0][b], product[b]);
-      out[0][b] = sum;
-      out[half][b] = sum ^ sums_.Plane(b);
+    for (int b = 0; b < kParts; ++b) {
+      low[b] = simd::Xor3(remainder[0][b], term[0][b], product[b]);
+      high[b] = low[b] ^ factor[b];
     }
   }
 
-  [[gnu::noinline]] void Butterfly(uint32_t twiddle, E& low, E& high) {
-    sums_.Set(high);
-    const E product = sums_.Times(twiddle);
+  [[gnu::noinline]] void Butterfly(const Matrix& twiddle, E& __restrict low, E& __restrict high) {
+    const E product = multiplier_.Times(twiddle, high);
     PQBATCH_UNROLL
-    for (int i = 0; i < M; ++i) {
-      const V sum = low[i] ^ product[i];
-      low[i] = sum;
-      high[i] ^= sum;
+    for (int b = 0; b < kParts; ++b) {
+      const auto sum = low[b] ^ product[b];
+      high[b] ^= sum;
+      low[b] = sum;
     }
   }
 
-  [[gnu::noinline]] void LastButterfly(uint32_t twiddle, const E* pair, V* roots) {
-    sums_.Set(pair[1]);
-    const E value = sums_.Times(twiddle) + pair[0];
-    const V first = NonzeroLanes(value);
-    const V second = NonzeroLanes(value + pair[1]);
-    roots[0] = ~first;
-    roots[1] = ~second;
+  [[gnu::noinline]] void LastButterfly(const Matrix& twiddle, const E* pair, V* roots) {
+    const E product = multiplier_.Times(twiddle, pair[1]);
+    const E first = pair[0] + product;
+    Multiplier::FindZeros(first, roots[0]);
+    Multiplier::FindZeros(first + pair[1], roots[1]);
   }
 
-  uint32_t Twiddle(size_t level, size_t point) const {
-    return Sums::MatrixOf(plan_.twiddles[level][point >> level]);
+  Matrix Twiddle(size_t level, size_t point) const {
+    return Multiplier::MatrixOf(plan_.twiddles[level][point >> level]);
   }
 
   // Evaluates the remainder plus `term` on the coset that starts at `point`.
   void Transform(size_t point, const E* term, V* roots) {
-    const uint32_t first_twiddle = Twiddle(levels_ - 1, point);
-    for (size_t i = 0; i < size_ / 2; ++i) FirstButterfly(first_twiddle, term + i, i, size_ / 2);
+    const Matrix first_twiddle = Twiddle(levels_ - 1, point);
     E* const f = coset_.data();
+    for (size_t i = 0; i < size_ / 2; ++i) {
+      FirstButterfly(first_twiddle, &polynomial_[i], term + i, f[i], f[i + size_ / 2]);
+    }
     for (size_t level = levels_ - 2; level > 0; --level) {
       const size_t half = size_t{1} << level;
       for (size_t start = 0; start < size_; start += 2 * half) {
-        const uint32_t twiddle = Twiddle(level, point + start);
+        const Matrix twiddle = Twiddle(level, point + start);
         for (size_t i = start; i < start + half; ++i) Butterfly(twiddle, f[i], f[i + half]);
       }
     }
@@ -149,13 +144,13 @@ class BatchRoots {
     }
   }
 
-  Sums sums_;
+  Multiplier multiplier_;
   const BatchFftPlan& plan_;
   size_t degree_;
   size_t levels_;     // k.
   size_t size_;       // Of a coset.
   Scratch<E> terms_;  // One coset's worth for each value of the low bits, then for each high bit.
-  Scratch<E> remainder_;
+  Scratch<E> polynomial_;  // Its first size_ coefficients become the remainder.
   Scratch<E> coset_;
 };
 

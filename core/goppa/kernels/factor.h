@@ -1,4 +1,4 @@
-// Multiplying many elements by one factor, or by a public constant.
+// Multiplying many elements by one factor.
 //
 // Let h_k(x) be the top coefficient of x * z^k. Then h_k(c * v) is the sum of h_(k+j)(c) * v_j: a
 // Hankel matrix, made of 2M - 1 values that depend on c alone, times the planes of v. Such a
@@ -6,11 +6,7 @@
 // a few additions turn h_0 .. h_(M-1) back into coefficients.
 #pragma once
 
-#include <array>
-#include <cstdint>
-
 #include "core/goppa/kernels/field.h"
-#include "core/goppa/kernels/public_index.h"
 #include "core/simd/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
@@ -139,72 +135,6 @@ class Factor {
 
  private:
   V entries_[Hankel<M>::Entries()];
-};
-
-// Multiplies an element by public constants. Their matrices are public bits, so three bits of a row
-// at a time may index a table of the sums of three secret planes.
-template <int M, typename V>
-class PlaneSums {
- public:
-  PlaneSums() {
-    for (int first = 0; first < M; first += kGroup) tables_[Start(first)] = V{};
-  }
-
-  PQBATCH_INLINE void Set(const Element<M, V>& v) {
-    PQBATCH_UNROLL
-    for (int first = 0; first < M; first += kGroup) {
-      V sums[1 << kGroup];
-      const int count = 1 << Width(first);
-      PQBATCH_UNROLL
-      for (int i = 1; i < count; ++i) {
-        const V plane = v[first + __builtin_ctz(i)];
-        sums[i] = (i & (i - 1)) == 0 ? plane : sums[i & (i - 1)] ^ sums[i & -i];
-        tables_[Start(first) + i] = sums[i];
-      }
-    }
-  }
-
-  PQBATCH_INLINE V Plane(int i) const { return tables_[Start(i) + (1 << i % kGroup)]; }
-
-  // The values h of a constant, as bits.
-  PQBATCH_INLINE static uint32_t MatrixOf(Gf constant) {
-    return kMatrices[constant % 128] ^ kMatrices[128 + constant / 128];
-  }
-
-  PQBATCH_INLINE Element<M, V> Times(uint32_t matrix) const {
-    V h[M];
-    PQBATCH_UNROLL
-    for (int k = 0; k < 2 * M - 1; ++k) {
-      PQBATCH_UNROLL
-      for (int first = 0; first < M; first += kGroup) {
-        const int row = k - first;
-        if (row < 0 || row >= M) continue;
-        const V sum = (&PickByBits(tables_, matrix, k, Width(first)))[Start(first)];
-        h[row] = first == 0 ? sum : h[row] ^ sum;
-      }
-    }
-    return ToCoefficients(h);
-  }
-
- private:
-  static constexpr int kGroup = 3;
-  static constexpr int Start(int plane) { return plane / kGroup << kGroup; }  // Of its table.
-  static constexpr int Width(int first) { return M - first < kGroup ? M - first : kGroup; }
-
-  // The matrix is linear in the constant, so its low and its high bits are looked up apart.
-  static constexpr auto kMatrices = [] {
-    std::array<uint32_t, 128 + (1 << M) / 128> matrices{};
-    for (uint32_t i = 0; i < matrices.size(); ++i) {
-      uint32_t coefficients[M] = {};
-      uint32_t h[2 * M - 1] = {};
-      for (int b = 0; b < M; ++b) coefficients[b] = ((i < 128 ? i : (i - 128) * 128) >> b) & 1;
-      Extend<M>(coefficients, h);
-      for (int k = 0; k < 2 * M - 1; ++k) matrices[i] |= h[k] << k;
-    }
-    return matrices;
-  }();
-
-  V tables_[DivideRoundingUp(M, kGroup) << kGroup];
 };
 
 }  // namespace pqbatch::goppa::PQBATCH_TARGET
