@@ -76,8 +76,9 @@ class ClassicMcEliece final : public McElieceKeyScheme {
         absl::StrCat("mceliece", size, confirms ? "pc" : "", code.semi_systematic ? "f" : "");
     info.standing = absl::StrCat(
         size == "348864" ? "Not in the ISO standard" : "ISO standard",
-        "; preprints of 2026 estimate key recovery below the claimed level. For existing "
-        "deployments; new ones use it in a hybrid");
+        "; preprints of 2026 estimate key recovery below the claimed level, though no real key has "
+        "been recovered, and the BSI advises against it for new systems. For existing deployments; "
+        "new ones use it in a hybrid");
     info.ciphertext_bytes = code.params.check_bytes() + (confirms ? kHashBytes : 0);
     info.secret_bytes = kHashBytes;
     return info;
