@@ -1,4 +1,7 @@
-package(default_visibility = ["//cli:__subpackages__"])
+package(default_visibility = [
+    "//cli:__subpackages__",
+    "//loadtest:__subpackages__",
+])
 
 cc_library(
     name = "command",

@@ -87,9 +87,10 @@ class ClassicMcEliece final : public McElieceKeyScheme {
   Encapsulation EncapsulateError(ByteView error, Bytes syndrome) const override {
     Encapsulation result{std::move(syndrome), SecretBytes(kHashBytes)};
     Bytes& ciphertext = result.ciphertext;
+    Declassify(ciphertext.data(), ciphertext.size());  // The syndrome is sent.
     ciphertext.resize(info().ciphertext_bytes);
     if (confirms_) Shake256({kConfirmationDomain, error}, std::span(ciphertext).last(kHashBytes));
-    Declassify(ciphertext.data(), ciphertext.size());  // It is sent.
+    Declassify(ciphertext.data(), ciphertext.size());  // So is the confirmation.
     Shake256({kSecretDomain, error, ciphertext}, result.secret);
     return result;
   }

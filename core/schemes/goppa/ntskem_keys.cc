@@ -70,6 +70,7 @@ std::optional<Bytes> PublicKey(const NtsKemLayout& layout, const goppa::Polynomi
   const auto matrix = goppa::SystematicForm(layout.params, g, p, may_swap ? &pivots : nullptr, isa);
   std::ranges::rotate(p, p.end() - layout.dimension());
   if (!matrix) return std::nullopt;
+  Declassify(matrix->data(), matrix->size());  // It is the public key, transposed.
   return Transpose(layout.params, *matrix);
 }
 
@@ -118,7 +119,6 @@ KeyPair MakeNtsKemKey(const NtsKemLayout& layout, ByteView seed, Isa isa) {
     if (!p) continue;
     auto public_key = PublicKey(layout, g, *p, /*may_swap=*/true, isa);
     if (!public_key) continue;
-    Declassify(public_key->data(), public_key->size());  // It is the public key.
     SecretBytes private_key = PrivateKey(
         layout, g, *p, ByteView(stream).last(NtsKemLayout::kHashBytes), *public_key, isa);
     return {*std::move(public_key), std::move(private_key)};

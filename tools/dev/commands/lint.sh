@@ -45,6 +45,7 @@ mypy() {
 clang_tidy() {
   local file root sources
   need_build_packages
+  need_packages libclang-rt-19-dev libzydis-dev valgrind # For the headers that checks/ includes.
   bazel query 'kind(genrule, //...)' 2>/dev/null | xargs -r bazel build >&2
   root=$(bazel info execution_root 2>/dev/null)
   bazel aquery --output=jsonproto 'mnemonic(CppCompile, deps(//...))' 2>/dev/null |
