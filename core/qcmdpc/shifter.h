@@ -44,7 +44,9 @@ class Shifter {
       : window_(static_cast<int32_t>(bits >> 5)),
         next_window_(static_cast<int32_t>(bits >> 5) + 1),
         down_(Ints{} + static_cast<int32_t>(bits & 31)),
-        up_(32 - down_) {}
+        up_(32 - down_) {
+    asm("" : "+x"(down_), "+x"(up_));  // Keeps a count for each element; see the portable one.
+  }
 
   PQBATCH_INLINE Words operator()(Words low, Words high) const {
     return Words(_mm256_srlv_epi32(window_(low, high), __m256i(down_)) |
@@ -73,20 +75,27 @@ class Shifter {
 
 #else
 
+// Shifts a word at a time. Valgrind reports a vector shift whose one count is secret, but not a
+// scalar shift, nor one with a count for each element.
 class Shifter {
  public:
   Shifter() = default;
   PQBATCH_INLINE explicit Shifter(uint64_t bits)
-      : whole_word_(simd::Broadcast<Words>(MaskFromBit(bits >> 6))), bits_(bits & 63) {}
+      : whole_word_(MaskFromBit(bits >> 6)), bits_(bits & 63) {}
 
   PQBATCH_INLINE Words operator()(Words low, Words high) const {
-    const Words middle = __builtin_shufflevector(low, high, 1, 2);
-    return (simd::Blend(whole_word_, middle, low) >> bits_) |
-           (simd::Blend(whole_word_, high, middle) << 1 << (63 - bits_));
+    const uint64_t first = Select(whole_word_, low[1], low[0]);
+    const uint64_t second = Select(whole_word_, high[0], low[1]);
+    const uint64_t third = Select(whole_word_, high[1], high[0]);
+    return Words{Funnel(first, second), Funnel(second, third)};
   }
 
  private:
-  Words whole_word_;
+  PQBATCH_INLINE uint64_t Funnel(uint64_t low, uint64_t high) const {
+    return ValueBarrier((low >> bits_) | (high << 1 << (63 - bits_)));
+  }
+
+  uint64_t whole_word_;  // A mask.
   uint64_t bits_;
 };
 
