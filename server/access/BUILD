@@ -27,3 +27,14 @@ cc_library(
         "@system//:absl",
     ],
 )
+
+cc_test(
+    name = "access_test",
+    size = "small",
+    srcs = ["access_test.cc"],
+    deps = [
+        ":audit_log",
+        ":policy",
+        "@system//:gtest_main",
+    ],
+)

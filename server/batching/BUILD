@@ -34,3 +34,17 @@ cc_library(
     hdrs = ["cpu_count.h"],
     deps = ["@system//:absl"],
 )
+
+cc_test(
+    name = "batching_test",
+    size = "small",
+    srcs = [
+        "batch_queue_test.cc",
+        "batcher_test.cc",
+    ],
+    deps = [
+        ":batcher",
+        ":cpu_count",
+        "@system//:gtest_main",
+    ],
+)

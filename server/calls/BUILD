@@ -58,3 +58,14 @@ cc_library(
         "@system//:absl",
     ],
 )
+
+cc_test(
+    name = "messages_test",
+    size = "small",
+    srcs = ["messages_test.cc"],
+    deps = [
+        ":messages",
+        "//proto:kem_messages",
+        "@system//:gtest_main",
+    ],
+)

@@ -24,3 +24,13 @@ cc_library(
         "@system//:absl",
     ],
 )
+
+cc_test(
+    name = "ephemeral_test",
+    size = "small",
+    srcs = ["ephemeral_test.cc"],
+    deps = [
+        ":ephemeral",
+        "@system//:gtest_main",
+    ],
+)

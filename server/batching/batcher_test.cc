@@ -1,0 +1,132 @@
+#include "server/batching/batcher.h"
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <list>
+#include <random>
+
+#include "server/batching/cpu_count.h"
+
+namespace pqbatch::batching {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct CountingPart : Part {
+  void Run(std::span<const Slice> batch) override {
+    size_t total = 0;
+    for (const Slice& slice : batch) {
+      EXPECT_TRUE(slice.part->lane == lane);
+      for (size_t i = 0; i < slice.count; ++i) {
+        ++static_cast<CountingPart*>(slice.part)->runs[slice.begin + i];
+      }
+      total += slice.count;
+    }
+    EXPECT_LE(total, width);
+  }
+
+  std::vector<int> runs;
+};
+
+struct CountingJob : Job {
+  void Add(int lane, size_t items) {
+    CountingPart& part = storage.emplace_back();
+    part.lane.kind = lane;
+    part.width = 8;
+    part.items = part.bytes = items;
+    part.runs.resize(items);
+    parts.push_back(&part);
+  }
+
+  // Each item ran once or was dropped. A second call would throw.
+  void Done(Outcome outcome, size_t dropped_items) override {
+    size_t never_ran = 0;
+    for (const CountingPart& part : storage) {
+      never_ran += std::ranges::count(part.runs, 0);
+      EXPECT_LE(std::ranges::max(part.runs), 1);
+    }
+    EXPECT_EQ(never_ran, dropped_items);
+    EXPECT_EQ(outcome == Outcome::kCompleted, dropped_items == 0);
+    done.set_value();
+  }
+
+  std::list<CountingPart> storage;
+  std::promise<void> done;
+};
+
+void CallAtRandom(Batcher& batcher, uint64_t seed, std::list<CountingJob>& jobs) {
+  std::mt19937 random(seed);
+  for (int round = 0; round < 200; ++round) {
+    CountingJob& job = jobs.emplace_back();
+    job.caller = seed;
+    for (int lane = random() % 3; lane < 3; ++lane) job.Add(lane, 1 + random() % 20);
+    if (random() % 4 == 0) job.deadline = Now() + 20us;
+    const std::future<void> done = job.done.get_future();
+    if (!batcher.Admit(job).ok()) continue;
+    for (Part* part : job.parts) {
+      batcher.Start(*part);
+      if (random() % 5 == 0) batcher.Cancel(job);
+    }
+    done.wait();
+    batcher.Release(job);
+  }
+}
+
+TEST(BatcherTest, EveryItemRunsOnceOrIsDropped) {
+  for (const Duration delay : {0us, 50us}) {
+    std::list<CountingJob> jobs[4];
+    Batcher batcher({.workers = 3, .capacity = {100, 200}, .max_delay = delay});
+    {
+      std::vector<std::jthread> callers;
+      for (size_t i = 0; i < std::size(jobs); ++i) {
+        callers.emplace_back([&, i] { CallAtRandom(batcher, i, jobs[i]); });
+      }
+    }
+    EXPECT_EQ(batcher.load().items, 0);
+    EXPECT_EQ(batcher.load().bytes, 0);
+  }
+}
+
+TEST(BatcherTest, RunsDelayedWorkBeforeItEnds) {
+  CountingJob job;
+  job.Add(0, 1);
+  {
+    Batcher batcher({.capacity = {1, 1}, .max_delay = 1h});
+    ASSERT_TRUE(batcher.Admit(job).ok());
+    batcher.Start(*job.parts[0]);
+  }
+  EXPECT_EQ(job.storage.front().runs[0], 1);
+}
+
+std::optional<size_t> CpusWith(std::initializer_list<std::pair<const char*, const char*>> files) {
+  const std::filesystem::path root = ::testing::TempDir() + "cgroup" + std::to_string(getpid());
+  for (const auto& [path, contents] : files) {
+    std::filesystem::create_directories((root / path).parent_path());
+    std::ofstream(root / path) << contents;
+  }
+  const std::optional<size_t> cpus = CgroupCpus(root);
+  std::filesystem::remove_all(root);
+  return cpus;
+}
+
+TEST(CpuCountTest, TakesTheTightestQuotaRoundedUp) {
+  EXPECT_EQ(CpusWith({{"proc/self/cgroup", "0::/a/b\n"},
+                      {"sys/fs/cgroup/a/cpu.max", "250000 100000\n"},
+                      {"sys/fs/cgroup/a/b/cpu.max", "800000 100000\n"}}),
+            3);
+  EXPECT_EQ(CpusWith({{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}),
+            std::nullopt);
+  // In a version 1 container, the process's own group is mounted at the top.
+  EXPECT_EQ(CpusWith({{"proc/self/cgroup", "5:memory:/x\n4:cpu,cpuacct:/docker/x\n"},
+                      {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n"},
+                      {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}}),
+            1);
+}
+
+}  // namespace
+}  // namespace pqbatch::batching
