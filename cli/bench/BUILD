@@ -58,6 +58,7 @@ cc_library(
 cc_binary(
     name = "pqbatch_bench",
     srcs = ["main.cc"],
+    malloc = "//bazel:jemalloc",
     deps = [
         ":bench",
         "//cli:parser",

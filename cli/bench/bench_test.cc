@@ -117,6 +117,20 @@ TEST(TimingTest, ContendersTakeTurnsAndStagesSumToTheCost) {
   EXPECT_TRUE(costs[1].stages.empty());
 }
 
+TEST(TimingTest, ACallIsNeverChargedLessThanItRan) {
+  for (const uint64_t cycles : {20'000, 10'000'000}) {
+    // A gap between two readings is time off the CPU, and does not count as work.
+    const auto work = [cycles] {
+      for (uint64_t done = 0, last = Cycles(); done < cycles;) {
+        const uint64_t step = Cycles() - last;
+        last += step;
+        if (step < 2000) done += step;
+      }
+    };
+    EXPECT_GE(BestOfTurns({{work}}, absl::Milliseconds(50))[0].cycles, 0.9 * cycles);
+  }
+}
+
 TEST(ReportTest, TheRatioIsThePeersTimeOverOurs) {
   const Measurement measurement{"s",     kDecapsulate, Isa::kAvx2, 256, {400000, {{"hash", 1500}}},
                                 "lib s", 1000000};

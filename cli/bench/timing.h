@@ -29,8 +29,8 @@ struct Cost {
 // Runs the contenders in turn on this thread, round after round, and returns the cost of each one's
 // quickest call. Taking turns gives all the same conditions, and the quickest call is the one that
 // was least disturbed. Stops after `time`, or after three rounds if those take longer.
-// Time off the CPU is not counted, so a long call is not at a disadvantage on a busy machine; its
-// stages are then scaled alike, and their shares are rough.
+// A long call is not charged for waiting while other processes have the CPU. Each stage is at its
+// own best, and the stage "other" has the rest.
 std::vector<Cost> BestOfTurns(const std::vector<Contender>& contenders, absl::Duration time);
 
 }  // namespace pqbatch::bench
