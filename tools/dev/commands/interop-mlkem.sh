@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Checks ML-KEM against Go's, and the server's hybrid keys against libmceliece and Go.
+set -euo pipefail
+source tools/dev/packages.sh
+source tools/dev/libmceliece.sh
+
+command -v go >/dev/null || need_packages golang-go ca-certificates
+[[ $(go -C interop/mlkem env GOVERSION) ]] ||
+  die "this needs Go 1.26, or Go 1.21 or later to fetch it; Debian 12's own is too old"
+need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest
+need_libmceliece
+build_pqbatch "$@"
+
+say "computing the rounds with $(go -C interop/mlkem env GOVERSION)"
+go -C interop/mlkem run ./rounds | cmp - core/mlkem/testdata/go.txt ||
+  die "Go's answers are not the ones that the tests keep"
+bazel test //core/mlkem:mlkem_test
+PYTHONPATH=e2e /usr/bin/python3 -m pytest -q interop/mlkem
