@@ -48,7 +48,7 @@ need_build_packages() {
 # need_go_program NAME MODULE@VERSION: a program from its makers' Go module, put on the PATH.
 need_go_program() {
   PATH=$PATH:$CACHE/bin
-  command -v "$1" >/dev/null && return
+  type -P "$1" >/dev/null && return
   command -v go >/dev/null || need_packages golang-go ca-certificates
   say "building $2"
   GOBIN=$CACHE/bin go install "$2" >&2 || die "cannot build $1; put it on the PATH yourself"
@@ -57,5 +57,5 @@ need_go_program() {
 # Leaves the optimised bazel-bin/pqbatch.
 build_pqbatch() {
   need_build_packages
-  bazel build //:pqbatch "$@" >&2
+  bazel build //:pqbatch >&2
 }

@@ -3,4 +3,4 @@
 set -euo pipefail
 source tools/dev/packages.sh
 
-build_pqbatch "$@"
+build_pqbatch

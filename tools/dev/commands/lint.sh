@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs the formatters' checks, the linters and mypy: on FILE..., on --since COMMIT, or on everything.
+# shellcheck disable=SC2317,SC2329 # check() calls the functions by name.
 set -euo pipefail
 source tools/dev/packages.sh
 
@@ -41,6 +42,13 @@ mypy() {
   ((${#sources[@]} == 0)) || python_tool mypy "${sources[@]}"
 }
 
+# Debian's Bazel has the native rules, and not the repositories that newer ones load them from.
+buildifier() {
+  command buildifier -mode=check "$@" &&
+    ! { command buildifier -mode=check -lint=warn "$@" 2>&1 || true; } |
+    grep -vE ': native-[a-z-]+: |^Global function|^See |^$'
+}
+
 # A header is checked as a part of the sources in its folder.
 clang_tidy() {
   local file root sources
@@ -65,8 +73,7 @@ need_packages clang-format-19 clang-tidy-19 python3 shellcheck
 need_go_program buildifier github.com/bazelbuild/buildtools/buildifier@v0.0.0-20231115204819-d4c9dccdfbb1
 
 check '\.(cc|h|proto)$' clang-format-19 --dry-run -Werror
-check '(^|/)(BUILD|WORKSPACE)$|\.bzl$' buildifier -mode=check -lint=warn \
-  -warnings=-native-cc,-native-java,-native-py,-native-proto
+check '(^|/)(BUILD|WORKSPACE)$|\.bzl$' buildifier
 check '\.sh$|^dev$|^\.ci/run$' shellcheck --external-sources
 check '\.py$' ruff format --quiet --check
 check '\.py$' ruff check --quiet
