@@ -75,27 +75,32 @@ class Shifter {
 
 #else
 
-// Shifts a word at a time. Valgrind reports a vector shift whose one count is secret, but not a
-// scalar shift, nor one with a count for each element.
 class Shifter {
  public:
   Shifter() = default;
   PQBATCH_INLINE explicit Shifter(uint64_t bits)
-      : whole_word_(MaskFromBit(bits >> 6)), bits_(bits & 63) {}
+      : whole_word_(simd::Broadcast<Words>(MaskFromBit(bits >> 6))), bits_(bits & 63) {}
 
   PQBATCH_INLINE Words operator()(Words low, Words high) const {
-    const uint64_t first = Select(whole_word_, low[1], low[0]);
-    const uint64_t second = Select(whole_word_, high[0], low[1]);
-    const uint64_t third = Select(whole_word_, high[1], high[0]);
-    return Words{Funnel(first, second), Funnel(second, third)};
+    const Words middle = __builtin_shufflevector(low, high, 1, 2);
+    const Words word = simd::Blend(whole_word_, middle, low);
+    const Words next = simd::Blend(whole_word_, high, middle);
+#if defined(__SSE2__)
+    // SSE2's shifts have one count for all elements, and Valgrind reports such a count if it is
+    // secret. It accepts scalar shifts, and those with a count for each element.
+    return Words{ValueBarrier(Funnel(word[0], next[0])), ValueBarrier(Funnel(next[0], next[1]))};
+#else
+    return Funnel(word, next);
+#endif
   }
 
  private:
-  PQBATCH_INLINE uint64_t Funnel(uint64_t low, uint64_t high) const {
-    return ValueBarrier((low >> bits_) | (high << 1 << (63 - bits_)));
+  template <typename V>
+  PQBATCH_INLINE V Funnel(V low, V high) const {
+    return (low >> bits_) | (high << 1 << (63 - bits_));
   }
 
-  uint64_t whole_word_;  // A mask.
+  Words whole_word_;  // A mask.
   uint64_t bits_;
 };
 
