@@ -1,5 +1,6 @@
 #include "server/rpc/listeners.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
@@ -142,6 +143,8 @@ absl::StatusOr<std::unique_ptr<Listeners>> Listeners::Bind(
 }
 
 absl::Status Listeners::Start(Backend& backend, TransportLimits limits) {
+  // Debian builds Abseil with this debugging aid on, and it slows every lock that gRPC takes.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   gpr_set_log_function(LogForGrpc);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();

@@ -1,0 +1,91 @@
+// What the server adds to the cost of its schemes. `./dev cost` builds and runs it.
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/synchronization/mutex.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+#include "cli/parser.h"
+#include "core/base/status.h"
+#include "core/simd/isa.h"
+#include "loadtest/cost/echo.h"
+#include "loadtest/cost/measurements.h"
+
+namespace pqbatch::cost {
+namespace {
+
+struct Options {
+  std::string pqbatch;
+  std::string libmceliece;
+  std::string liboqs;
+  std::string isa = "auto";
+  uint64_t rounds = 15;
+  std::vector<std::string> only;
+};
+
+std::string Names() {
+  std::string names;
+  for (const Measurement& measurement : AllMeasurements()) {
+    absl::StrAppend(&names, names.empty() ? "" : ", ", measurement.name);
+  }
+  return names;
+}
+
+absl::Status RunAll(const Lab& lab, const std::vector<std::string>& only) {
+  absl::PrintF("%s, one worker. The server's figures count all of its CPU time.\n",
+               ExactIsaName(lab.isa));
+  for (const Measurement& measurement : AllMeasurements()) {
+    if (!only.empty() && std::ranges::count(only, std::string(measurement.name)) == 0) continue;
+    absl::PrintF("\n");
+    RETURN_IF_ERROR(measurement.run(lab));
+    std::fflush(stdout);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Measure(const Options& options) {
+  for (const std::string& name : options.only) {
+    if (std::ranges::count(AllMeasurements(), name, &Measurement::name) == 0) {
+      return cli::UsageError(absl::StrCat("'", name, "' is none of ", Names()));
+    }
+  }
+  if (options.rounds == 0) return cli::UsageError("--rounds must be 1 or more");
+  ASSIGN_OR_RETURN(const Isa isa, ParseIsa(options.isa));
+  ASSIGN_OR_RETURN(const auto peers, bench::Peers::Load(options.libmceliece, options.liboqs));
+  std::string directory = std::filesystem::temp_directory_path() / "pqbatch-cost-XXXXXX";
+  if (mkdtemp(directory.data()) == nullptr) return absl::InternalError("cannot make " + directory);
+  absl::Status status =
+      RunAll({options.pqbatch, directory, isa, options.rounds, peers}, options.only);
+  std::filesystem::remove_all(directory);
+  return status;
+}
+
+}  // namespace
+}  // namespace pqbatch::cost
+
+int main(int argc, char** argv) {
+  namespace cost = pqbatch::cost;
+  // As the server does, so that the echo is not the slower for it.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  cost::Options options;
+  const pqbatch::cli::Command measure{
+      .name = "measure",
+      .help = "Start servers on loopback, load them, and print what they cost.",
+      .flags = {{"NAME", &options.only, "Any of " + cost::Names() + ". By default all."},
+                {"--pqbatch", &options.pqbatch, "The binary to measure.", /*required=*/true},
+                {"--libmceliece", &options.libmceliece, "The library, or its root."},
+                {"--liboqs", &options.liboqs, "The library, or its root."},
+                {"--isa", &options.isa, "auto, portable, avx2 or avx512."},
+                {"--rounds", &options.rounds, "Each figure is the median of so many short runs."}},
+      .run = [&] { return cost::Measure(options); }};
+  const pqbatch::cli::Command echo{.name = "echo",
+                                   .help = "The bare gRPC server that `measure` compares with.",
+                                   .run = cost::ServeEcho};
+  return pqbatch::cli::ParseAndRun({.name = "cost",
+                                    .help = "What the server adds to the cost of its schemes.",
+                                    .subcommands = {measure, echo}},
+                                   argc, argv);
+}

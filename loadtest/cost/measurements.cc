@@ -1,0 +1,226 @@
+#include "loadtest/cost/measurements.h"
+
+#include <absl/strings/str_format.h>
+#include <absl/time/clock.h>
+
+#include <latch>
+#include <list>
+
+#include "core/base/status.h"
+#include "core/schemes/registry.h"
+#include "server/batching/batcher.h"
+
+namespace pqbatch::cost {
+namespace {
+
+constexpr char kSmallScheme[] = "mceliece348864f";
+
+Trial CallTrial(const Target& target, std::vector<Exchange> exchanges, size_t calls,
+                size_t concurrency, size_t items_per_call = 1) {
+  return ServerTrial(target, calls * items_per_call,
+                     [=, &target] { return target.client.Call(exchanges, calls, concurrency); });
+}
+
+Trial InProcessTrial(const Workload& workload) {
+  return LocalTrial(kBatchWidth, [&workload] { workload.Decapsulate(); });
+}
+
+// One exchange of `items` ciphertexts for each key.
+std::vector<Exchange> BatchPerKey(const Workload& workload, size_t items) {
+  std::vector<Exchange> exchanges;
+  exchanges.reserve(workload.key_ids.size());
+  for (const std::string& id : workload.key_ids) {
+    exchanges.push_back(BatchExchange(id, std::span(workload.sent).first(items)));
+  }
+  return exchanges;
+}
+
+absl::Status Batches(const Lab& lab) {
+  absl::PrintF("BatchDecapsulate, 256 a call, 8 calls at a time: cycles per item\n");
+  absl::PrintF("%-18s %11s %9s %6s %12s %12s\n", "scheme", "in process", "server", "kept",
+               "libmceliece", "peer/server");
+  for (const char* name : {kSmallScheme, "mcbits4096t41", "mceliece460896f", "mceliece6688128f",
+                           "mceliece6960119f", "mceliece8192128f"}) {
+    ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(name, 1));
+    ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
+    ASSIGN_OR_RETURN(const Trial peer, lab.PeerTrial(*workload.scheme));
+    ASSIGN_OR_RETURN(
+        const auto cost,
+        lab.Compare({InProcessTrial(workload),
+                     CallTrial(target, BatchPerKey(workload, kBatchWidth), 48, 8, kBatchWidth),
+                     peer}));
+    absl::PrintF("%-18s %11.0f %9.0f %5.0f%% %12.0f %12.1f\n", name, cost[0], cost[1],
+                 100 * cost[0] / cost[1], cost[2], cost[2] / cost[1]);
+  }
+  return absl::OkStatus();
+}
+
+// A delay makes every batch full, so that the cost of decoding is known and can be taken off.
+absl::Status SingleItems(const Lab& lab) {
+  constexpr size_t kCalls = 8 * kBatchWidth;
+  constexpr size_t kAtOnce = 2 * kBatchWidth;
+  ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(kSmallScheme, 1));
+  ASSIGN_OR_RETURN(const Target full, lab.Serve(workload.key_dir, {"--max_batch_delay", "1s"}));
+  ASSIGN_OR_RETURN(const Target eager, lab.Serve(workload.key_dir));
+  ASSIGN_OR_RETURN(const Target echo, lab.ServeEcho());
+  const Exchange unary = UnaryExchange(workload.key_ids[0], workload.sent[0]);
+  const Exchange message = StreamExchange(workload.key_ids[0], workload.sent[0]);
+  const auto stream = [&](const Target& target) {
+    return ServerTrial(target, kCalls,
+                       [&] { return target.client.Stream(message, kCalls, kAtOnce); });
+  };
+  ASSIGN_OR_RETURN(
+      const auto cost,
+      lab.Compare({InProcessTrial(workload),
+                   CallTrial(echo, {{unary.method, unary.request, ""}}, kCalls, kAtOnce),
+                   CallTrial(full, {unary}, kCalls, kAtOnce), stream(full),
+                   CallTrial(eager, {unary}, kCalls, kAtOnce), stream(eager)}));
+  const double call = cost[2] - cost[0];
+  const double streamed = cost[3] - cost[0];
+  absl::PrintF("One %s item a call or message, %d at a time: cycles each\n", kSmallScheme, kAtOnce);
+  absl::PrintF("bare gRPC echo                         %7.0f\n", cost[1]);
+  absl::PrintF("unary, full batches, decoding aside    %7.0f  %.2f of the echo\n", call,
+               call / cost[1]);
+  absl::PrintF("stream, full batches, decoding aside   %7.0f  %.2f of a unary call\n", streamed,
+               streamed / call);
+  absl::PrintF("unary, no batch delay, with decoding   %7.0f\n", cost[4]);
+  absl::PrintF("stream, no batch delay, with decoding  %7.0f\n", cost[5]);
+  return absl::OkStatus();
+}
+
+absl::Status EphemeralKeys(const Lab& lab) {
+  constexpr size_t kCalls = 2;
+  constexpr size_t kKeys = 128;
+  // With no pool, every key is made while it is being paid for. Its expiry is paid for too.
+  ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(kSmallScheme, 1));
+  ASSIGN_OR_RETURN(
+      const Target target,
+      lab.Serve(workload.key_dir, {"--ephemeral_pool_size", "0", "--ephemeral_key_ttl", "1us"}));
+  absl::PrintF("GenerateEphemeralKeys, %d a call: cycles per key pair\n", kKeys);
+  absl::PrintF("%-18s %9s %9s %12s\n", "scheme", "server", "liboqs", "peer/server");
+  for (const char* name : {"bikel1", "bikel3", "bikel5"}) {
+    ASSIGN_OR_RETURN(const Scheme* const scheme, FindScheme(name));
+    ASSIGN_OR_RETURN(const Trial peer, lab.PeerTrial(*scheme));
+    ASSIGN_OR_RETURN(
+        const auto cost,
+        lab.Compare({CallTrial(target, {KeysExchange(name, kKeys)}, kCalls, kCalls, kKeys), peer}));
+    absl::PrintF("%-18s %9.0f %9.0f %12.1f\n", name, cost[0], cost[1], cost[1] / cost[0]);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ManyKeys(const Lab& lab) {
+  constexpr size_t kKeys = 200;
+  ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(kSmallScheme, kKeys));
+  ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
+  ASSIGN_OR_RETURN(const Target echo, lab.ServeEcho());
+  ASSIGN_OR_RETURN(const Trial peer, lab.PeerTrial(*workload.scheme));
+  std::vector<Exchange> unary;
+  unary.reserve(kKeys);
+  for (const std::string& id : workload.key_ids)
+    unary.push_back(UnaryExchange(id, workload.sent[0]));
+  const Exchange spread = SpreadExchange(workload.key_ids, std::span(workload.sent).first(kKeys));
+  ASSIGN_OR_RETURN(
+      const auto cost,
+      lab.Compare({peer, CallTrial(target, {spread}, 4, 1, kKeys),
+                   CallTrial(target, unary, 4 * kKeys, 64),
+                   CallTrial(echo, {{unary[0].method, unary[0].request, ""}}, 4 * kKeys, 64)}));
+  absl::PrintF("%s over %d keys, so that each batch has one item: cycles per item\n", kSmallScheme,
+               kKeys);
+  absl::PrintF("libmceliece, one key, no server  %7.0f\n", cost[0]);
+  absl::PrintF("BatchDecapsulate with key_ids    %7.0f  libmceliece/server %.2f\n", cost[1],
+               cost[0] / cost[1]);
+  absl::PrintF(
+      "Decapsulate, 64 at a time        %7.0f  libmceliece/server %.2f, or %.2f with an echo's "
+      "cost added to it\n",
+      cost[2], cost[0] / cost[2], (cost[0] + cost[3]) / cost[2]);
+  return absl::OkStatus();
+}
+
+absl::Status IdleLatency(const Lab& lab) {
+  ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(kSmallScheme, 1));
+  ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
+  const Exchange exchanges[] = {HealthExchange(),
+                                UnaryExchange(workload.key_ids[0], workload.sent[0])};
+  std::vector<double> times[2];
+  for (size_t i = 0; i < 100 * lab.rounds; ++i) {
+    absl::SleepFor(absl::Milliseconds(2));
+    const absl::Time start = absl::Now();
+    RETURN_IF_ERROR(target.client.Call({&exchanges[i % 2], 1}, 1, 1));
+    times[i % 2].push_back(absl::ToDoubleMicroseconds(absl::Now() - start));
+  }
+  const double health = Median(times[0]);
+  const double call = Median(times[1]);
+  absl::PrintF(
+      "Median latency on an idle server: health check %.0f us, Decapsulate (%s) %.0f us, "
+      "difference %.0f us\n",
+      health, kSmallScheme, call, call - health);
+  return absl::OkStatus();
+}
+
+// A full batch for the batcher, with no server around it.
+class LocalJob final : public batching::Job, public batching::Part {
+ public:
+  LocalJob(const Workload& workload, std::latch& done) : workload_(workload), done_(done) {
+    parts = {this};
+    width = items = kBatchWidth;
+  }
+  void Run(std::span<const batching::Slice> /*batch*/) override { workload_.Decapsulate(); }
+  void Done(batching::Outcome /*outcome*/, size_t /*dropped_items*/) override {
+    done_.count_down();
+  }
+
+ private:
+  const Workload& workload_;
+  std::latch& done_;
+};
+
+absl::StatusOr<double> MicrosecondsPerItem(const Workload& workload, size_t workers) {
+  constexpr size_t kJobs = 128;
+  std::latch done(kJobs);
+  std::list<LocalJob> jobs;
+  batching::Batcher batcher({.workers = workers, .capacity = {kJobs * kBatchWidth, 0}});
+  const absl::Time start = absl::Now();
+  for (size_t i = 0; i < kJobs; ++i) {
+    RETURN_IF_ERROR(batcher.Admit(jobs.emplace_back(workload, done)));
+    batcher.Start(jobs.back());
+  }
+  done.wait();
+  return absl::ToDoubleMicroseconds(absl::Now() - start) / (kJobs * kBatchWidth);
+}
+
+absl::Status Workers(const Lab& lab) {
+  ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(kSmallScheme, 0));
+  ASSIGN_OR_RETURN(const auto cost,
+                   lab.Compare({[&] { return MicrosecondsPerItem(workload, 1); },
+                                [&] { return MicrosecondsPerItem(workload, 2); }}));
+  absl::PrintF("%s items a second, in process: one worker %.0f, two %.0f, ratio %.2f\n",
+               kSmallScheme, 1e6 / cost[0], 1e6 / cost[1], cost[0] / cost[1]);
+  return absl::OkStatus();
+}
+
+absl::Status Memory(const Lab& lab) {
+  ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload("mceliece8192128f", 10));
+  ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
+  const std::vector<Exchange> batches = BatchPerKey(workload, kBatchWidth);
+  RETURN_IF_ERROR(target.client.Call(batches, 20 * lab.rounds, 64));
+  absl::PrintF("Peak resident memory with ten %s keys, 64 calls of 256 at a time: %.0f MB",
+               workload.scheme->name(), target.server->PeakResidentBytes() / 1e6);
+  std::vector<Exchange> mixed = batches;
+  for (const std::string& id : workload.key_ids) mixed.push_back(EncapsulateExchange(id));
+  RETURN_IF_ERROR(target.client.Call(mixed, 20 * lab.rounds, 64));
+  absl::PrintF(", and %.0f MB with Encapsulate too\n", target.server->PeakResidentBytes() / 1e6);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::span<const Measurement> AllMeasurements() {
+  static constexpr Measurement kAll[] = {
+      {"batch", Batches}, {"single", SingleItems},  {"ephemeral", EphemeralKeys},
+      {"keys", ManyKeys}, {"latency", IdleLatency}, {"workers", Workers},
+      {"memory", Memory}};
+  return kAll;
+}
+
+}  // namespace pqbatch::cost
