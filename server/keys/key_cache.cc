@@ -8,11 +8,24 @@
 #include "server/keys/key_forms.h"
 #include "server/util/log.h"
 
+// jemalloc's. Null in a build that has the system's allocator.
+extern "C" [[gnu::weak]] int mallctl(const char* name, void* old_value, size_t* old_size,
+                                     void* new_value, size_t new_size);
+
 namespace pqbatch {
 namespace {
 
 // Two, so that one slow key holds up no other.
 constexpr int kThreadsPerForm = 2;
+
+// jemalloc keeps freed pages for ten seconds, for the thread that allocated them. When one form
+// displaces the other, that would add most of the cache's size to the process again.
+constexpr size_t kBytesBetweenPurges = 32 << 20;
+
+void ReturnFreedPages() {
+  constexpr char kPurgeAllArenas[] = "arena.4096.purge";  // 4096 is MALLCTL_ARENAS_ALL.
+  if (mallctl != nullptr) mallctl(kPurgeAllArenas, nullptr, nullptr, nullptr, 0);
+}
 
 struct Computed {
   KeyCache::Value value;
@@ -120,6 +133,10 @@ void KeyCache::Work(Form form) {
     const StoredKeyPtr key = slot.key;
     lock.unlock();
     Fill(slot, key, form);
+    if (dropped_bytes_ >= kBytesBetweenPurges) {
+      dropped_bytes_ = 0;
+      ReturnFreedPages();
+    }
     lock.lock();
   }
 }
@@ -135,8 +152,8 @@ void KeyCache::Fill(Slot& slot, const StoredKeyPtr& key, Form form) {
     if (!keys_.contains(key)) {
       lanes_[form].slots.erase(key.get());
     } else if (!computed.ok()) {
-      slot.failure = computed.status();
-    } else {
+      Condemn(key, computed.status(), garbage);
+    } else if (slot.failure.ok()) {
       slot.alive = computed->value;
       slot.bytes = computed->bytes;
       Touch(slot, garbage);
@@ -164,11 +181,22 @@ KeyCache::Value KeyCache::Touch(Slot& slot, Garbage& garbage) {
   return value;
 }
 
+void KeyCache::Condemn(const StoredKeyPtr& key, const absl::Status& failure, Garbage& garbage) {
+  for (Lane& lane : lanes_) {
+    Slot& slot = lane.slots[key.get()];
+    slot.key = key;
+    slot.failure = failure;
+    slot.alive.reset();
+    Drop(slot, garbage);
+  }
+}
+
 void KeyCache::Drop(Slot& slot, Garbage& garbage) {
   if (!slot.kept) return;
   garbage.push_back(std::exchange(slot.kept, nullptr));
   recent_.erase(slot.position);
   stats_.bytes -= slot.bytes;
+  dropped_bytes_ += slot.bytes;
 }
 
 }  // namespace pqbatch

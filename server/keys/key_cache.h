@@ -5,6 +5,7 @@
 #include <absl/status/statusor.h>
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -44,7 +45,7 @@ class KeyCache {
   // Only these keys' values are kept. Others are still computed, for calls that began earlier.
   void SetKeys(std::unordered_set<StoredKeyPtr> keys);
 
-  // As KeyRing's fast and slow paths. A failure is remembered.
+  // As KeyRing's fast and slow paths. Once either form of a key has failed, both do.
   Value Find(const StoredKey& key, Form form);
   void Get(const StoredKeyPtr& key, Form form, Callback done);
 
@@ -73,10 +74,12 @@ class KeyCache {
 
   // These need the lock.
   Value Touch(Slot& slot, Garbage& garbage);
+  void Condemn(const StoredKeyPtr& key, const absl::Status& failure, Garbage& garbage);
   void Drop(Slot& slot, Garbage& garbage);
 
   const size_t max_bytes_;
   const Isa isa_;
+  std::atomic<size_t> dropped_bytes_ = 0;  // Since freed pages were last given back.
   mutable std::mutex mutex_;
   std::unordered_set<StoredKeyPtr> keys_;
   std::array<Lane, kForms> lanes_;

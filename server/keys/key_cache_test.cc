@@ -145,8 +145,12 @@ TEST_F(KeyCacheTest, RefusesAKeyThatFailsItsRoundTripAndRemembers) {
   EXPECT_EQ(scheme_.preparations(), 1);
 }
 
-TEST_F(KeyCacheTest, RefusesAPublicKeyWithAnotherHash) {
-  EXPECT_TRUE(Fails(Ask(Key(1, 2), KeyCache::kPublic).get(), StatusCode::kDataLoss, "hash"));
+TEST_F(KeyCacheTest, APublicKeyWithAnotherHashStopsDecapsulationToo) {
+  const StoredKeyPtr key = Key(1, 2);
+  const KeyCache::Value held = Ask(key).get().value();
+  EXPECT_TRUE(Fails(Ask(key, KeyCache::kPublic).get(), StatusCode::kDataLoss, "hash"));
+  EXPECT_FALSE(Cached(key));
+  EXPECT_TRUE(Fails(Ask(key).get(), StatusCode::kDataLoss, "hash"));
 }
 
 TEST_F(KeyCacheTest, KeepsNothingOfAKeyThatLeft) {

@@ -60,6 +60,14 @@ class Reader {
   bool overran_ = false;
 };
 
+// That of an unencrypted key is a function of the key, so it is wiped like one.
+SecretBytes Checksum(ByteView covered) {
+  Digest256 digest = Sha256({covered});
+  SecretBytes checksum(digest.begin(), digest.end());
+  Wipe(digest.data(), digest.size());
+  return checksum;
+}
+
 // Returns what the checksum covers. Every version of the format starts and ends alike.
 absl::StatusOr<ByteView> CheckEnvelope(ByteView bytes) {
   if (bytes.size() < kMagic.size() + kChecksumBytes || !AsText(bytes).starts_with(kMagic)) {
@@ -69,7 +77,7 @@ absl::StatusOr<ByteView> CheckEnvelope(ByteView bytes) {
   }
   const ByteView covered = bytes.first(bytes.size() - kChecksumBytes);
   // Public: it tells only whether the file is intact.
-  if (Declassified(MaskIfBytesEqual(Sha256({covered}), bytes.last(kChecksumBytes)))) return covered;
+  if (Declassified(MaskIfBytesEqual(Checksum(covered), bytes.last(kChecksumBytes)))) return covered;
   return absl::DataLossError("it is damaged (its checksum is wrong); restore it from a backup");
 }
 
@@ -110,7 +118,7 @@ SecretBytes EncodeKeyFile(const KeyMetadata& metadata, ByteView private_key,
     ChaChaSeal(wrapping_key->FileKey(salt), all.first(header_bytes), private_key,
                all.subspan(header_bytes, private_key.size()), all.last(kTagBytes));
   }
-  Append(out, Sha256({out}));
+  Append(out, Checksum(out));
   return out;
 }
 
