@@ -34,7 +34,6 @@ cc_library(
     srcs = ["input.cc"],
     hdrs = ["input.h"],
     deps = [
-        ":text_forms",
         ":user_files",
         "//cli:command",
         "//core/base:bytes",

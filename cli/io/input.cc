@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "cli/command.h"
-#include "cli/io/text_forms.h"
 #include "cli/io/user_files.h"
 #include "core/base/status.h"
 #include "server/util/files.h"
@@ -63,9 +62,7 @@ absl::StatusOr<Bytes> ReadCiphertext(const std::string& path, const Scheme& sche
 }
 
 absl::StatusOr<Bytes> ReadPublicBytes(const std::string& path) {
-  ASSIGN_OR_RETURN(const Decoded decoded,
-                   ReadAndParse(path, [](ByteView file) { return DecodeText(file); }));
-  return Bytes(decoded.bytes.begin(), decoded.bytes.end());
+  return ReadAndParse(path, ParsePublicBytes);
 }
 
 absl::StatusOr<std::vector<WrappingKey>> ReadWrappingKeys(const std::vector<std::string>& paths) {

@@ -93,11 +93,10 @@ std::string LikelyCause(Item item, const Scheme& scheme, ByteView bytes) {
 
 absl::Status SizeError(Item item, const Scheme& scheme, ByteView bytes, const std::string& form) {
   const size_t expanded = item == Item::kPrivateKey ? scheme.info().expanded_private_key_bytes : 0;
-  return absl::InvalidArgumentError(
-      absl::StrFormat("it holds %d bytes%s, but %s takes a %s of %d%s; %s", bytes.size(),
-                      form.empty() || bytes.empty() ? "" : " as " + form, scheme.name(), Name(item),
-                      UsualSize(item, scheme), expanded == 0 ? "" : absl::StrCat(" or ", expanded),
-                      LikelyCause(item, scheme, bytes)));
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "it holds %d bytes%s, but %s takes a %s of %d%s; %s", bytes.size(),
+      form.empty() ? "" : " as " + form, scheme.name(), Name(item), UsualSize(item, scheme),
+      expanded == 0 ? "" : absl::StrCat(" or ", expanded), LikelyCause(item, scheme, bytes)));
 }
 
 }  // namespace pqbatch::cli

@@ -198,6 +198,7 @@ absl::Status CheckAlphabet(ByteView text, size_t from, size_t to) {
 absl::StatusOr<Decoded> DecodeDigits(ByteView text) {
   const SecretBytes compact = WithoutBlanks(text);
   const ByteView value = WithoutQuotes(compact);
+  if (value.empty()) return Decoded();
   if (const std::optional<ByteView> digits = HexDigits(value)) {
     ASSIGN_OR_RETURN(SecretBytes bytes, DecodeHex(*digits));
     return Decoded{std::move(bytes), "hex"};

@@ -16,7 +16,7 @@ namespace pqbatch::cli {
 
 struct Decoded {
   SecretBytes bytes;
-  std::string form;  // "hex", "base64" or "PEM"; empty if the file was not text.
+  std::string form;  // "hex", "base64" or "PEM"; empty if the file was not text, or blank.
 };
 
 // Decodes a file that is text, and copies any other. Random bytes pass for text with a chance under

@@ -149,6 +149,12 @@ absl::StatusOr<Bytes> ParseCiphertext(ByteView file, const Scheme& scheme) {
   return Bytes(decoded.bytes.begin(), decoded.bytes.end());
 }
 
+absl::StatusOr<Bytes> ParsePublicBytes(ByteView file) {
+  ASSIGN_OR_RETURN(const Decoded decoded, DecodeText(file));
+  if (decoded.bytes.empty()) return absl::InvalidArgumentError("it is empty");
+  return Bytes(decoded.bytes.begin(), decoded.bytes.end());
+}
+
 absl::StatusOr<SecretBytes> ParseSeed(ByteView file, const Scheme& scheme) {
   if (file.size() == scheme.info().seed_bytes) return SecretBytes(file.begin(), file.end());
   absl::StatusOr<Decoded> decoded = DecodeText(file);

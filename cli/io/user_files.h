@@ -19,6 +19,9 @@ absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme)
 absl::StatusOr<Bytes> ParsePublicKey(ByteView file, const Scheme& scheme);
 absl::StatusOr<Bytes> ParseCiphertext(ByteView file, const Scheme& scheme);
 
+// A message, or a ciphertext of an unknown scheme: anything but nothing.
+absl::StatusOr<Bytes> ParsePublicBytes(ByteView file);
+
 // A file of just the seed's size is raw, whatever it looks like.
 absl::StatusOr<SecretBytes> ParseSeed(ByteView file, const Scheme& scheme);
 

@@ -66,6 +66,13 @@ TEST(UserFilesTest, AWrappingKeyIsNoPassword) {
   EXPECT_TRUE(Fails(ParseWrappingKey(AsBytes(Hex(Random(16)))), kInvalid, "16 bytes as hex"));
 }
 
+TEST(UserFilesTest, ABlankFileIsCalledEmpty) {
+  for (const char* blank : {"", "\xef\xbb\xbf\r\n"}) {
+    EXPECT_TRUE(Fails(ParsePublicBytes(AsBytes(blank)), kInvalid, "it is empty"));
+    EXPECT_TRUE(Fails(ParseWrappingKey(AsBytes(blank)), kInvalid, "0 bytes, but"));
+  }
+}
+
 TEST(UserFilesTest, ChecksPaddingBits) {
   EXPECT_TRUE(Fails(ParseCiphertext(Bytes(62, 0xff), Named("mcbits4096t41")), kInvalid, "padding"));
   EXPECT_TRUE(Fails(ParsePublicKey(Bytes(1541, 0xff), Named("bikel1")), kInvalid, "padding"));
