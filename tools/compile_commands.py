@@ -1,10 +1,11 @@
 """Turns `bazel aquery --output=jsonproto` on standard input into compile_commands.json.
 
-The one argument is Bazel's execution root. A kernel is compiled once per instruction set; its entry
-is the one with the most extensions, which leaves the least code out.
+Run it at the root of the tree. A kernel is compiled once per instruction set; its entry is the one
+with the most extensions.
 """
 
 import json
+import os
 import sys
 
 GCC_ONLY = {"-fno-canonical-system-headers", "-Wunused-but-set-parameter", "-Werror"}
@@ -18,7 +19,7 @@ def main() -> None:
         if len(arguments) > len(commands.get(source, [])):
             commands[source] = arguments
     entries = [
-        {"directory": sys.argv[1], "file": source, "arguments": arguments}
+        {"directory": os.getcwd(), "file": source, "arguments": arguments}
         for source, arguments in commands.items()
     ]
     json.dump(entries, sys.stdout, indent=1)

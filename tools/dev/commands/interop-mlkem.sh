@@ -9,7 +9,7 @@ command -v go >/dev/null || need_packages golang-go ca-certificates
   die "this needs Go 1.26, or Go 1.21 or later to fetch it; Debian 12's own is too old"
 need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest
 need_libmceliece
-build_pqbatch "$@"
+build_pqbatch
 
 say "computing the rounds with $(go -C interop/mlkem env GOVERSION)"
 go -C interop/mlkem run ./rounds | cmp - core/mlkem/testdata/go.txt ||

@@ -51,19 +51,18 @@ buildifier() {
 
 # A header is checked as a part of the sources in its folder.
 clang_tidy() {
-  local file root sources
+  local file sources
   need_build_packages
   need_packages libclang-rt-19-dev libzydis-dev valgrind # For the headers that checks/ includes.
   bazel query 'kind(genrule, //...)' 2>/dev/null | xargs -r bazel build >&2
-  root=$(bazel info execution_root 2>/dev/null)
   bazel aquery --output=jsonproto 'mnemonic(CppCompile, deps(//...))' 2>/dev/null |
-    /usr/bin/python3 tools/compile_commands.py "$root" >"$CACHE/compile_commands.json"
+    /usr/bin/python3 tools/compile_commands.py >"$CACHE/compile_commands.json"
   mapfile -t sources < <(
     for file in "$@"; do
       if [[ $file == *.cc ]]; then echo "$file"; else git ls-files ":(glob)${file%/*}/*.cc"; fi
     done | sort -u
   )
-  printf '%s\n' "${sources[@]/#/$root/}" |
+  printf '%s\n' "${sources[@]}" |
     xargs -r -n 4 -P "$(nproc)" clang-tidy-19 --quiet --config-file=.clang-tidy -p "$CACHE" 2>&1 |
     { grep -vE '^[0-9]+ warnings? generated' || true; }
 }
