@@ -32,13 +32,22 @@ PQBATCH_INLINE Octets OctetIndices() { return Octets(IntIndices() * 0x04040404 +
 // Expand sets the bits of four exponents at a time. A byte's low four bits name a subset of them.
 constexpr size_t kGroup = 4;
 
+// With AVX-512, a compiler may turn `comparison & x` into a load of x under a secret mask.
+template <typename V>
+PQBATCH_INLINE V AsVector(V comparison) {
+#if defined(__AVX512F__)
+  asm("" : "+v"(comparison));
+#endif
+  return comparison;
+}
+
 // For each byte, the subset whose keys equal it.
 template <typename V, typename Key>
 PQBATCH_INLINE V Matching(V candidates, const Key* keys) {
   V subsets{};
   PQBATCH_UNROLL
   for (size_t k = 0; k < kGroup; ++k)
-    subsets |= V(candidates == keys[k]) & V(Octets{} + uint8_t(1 << k));
+    subsets |= AsVector(V(candidates == keys[k])) & V(Octets{} + uint8_t(1 << k));
   return subsets;
 }
 
@@ -73,7 +82,7 @@ class SubsetTable {
     PQBATCH_UNROLL
     for (size_t k = 0; k < kGroup; ++k) {
       const uint8_t member = 1 << k;
-      unions |= Octets((subsets & member) == member) & bits[k];
+      unions |= AsVector(Octets((subsets & member) == member)) & bits[k];
     }
     return unions;
   }
