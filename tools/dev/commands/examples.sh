@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Builds the Python and Go clients in examples/, and tests them against the real binary.
+# shellcheck disable=SC2119 # Its arguments are not for Bazel.
+set -euo pipefail
+source tools/dev/packages.sh
+source tools/dev/go.sh
+
+need_packages libprotobuf-dev protobuf-compiler-grpc python3-grpcio python3-protobuf python3-pytest
+[[ -n ${PQBATCH:-} ]] || build_pqbatch
+examples/python/generate.sh
+build_go_example
+unformatted=$("$(go env GOROOT)/bin/gofmt" -l examples/go/*.go)
+[[ -z $unformatted ]] || die "run gofmt -w $unformatted"
+PYTHONPATH=e2e /usr/bin/python3 -m pytest -q examples/test_examples.py "$@"
