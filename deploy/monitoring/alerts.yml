@@ -1,0 +1,91 @@
+# The replicas are scraped as the job pqbatch, and the edge proxy as pqbatch-proxy.
+groups:
+  - name: pqbatch
+    rules:
+      - alert: PqbatchDown
+        expr: absent(up{job="pqbatch"} == 1)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica answers Prometheus.
+
+      - alert: PqbatchReplicaDown
+        expr: up{job="pqbatch"} == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer Prometheus."
+
+      - alert: PqbatchProxyHasNoReplica
+        expr: haproxy_backend_active_servers{job="pqbatch-proxy", proxy="replicas"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} reaches no healthy replica. Check them, and the internal certificates."
+
+      - alert: PqbatchShedding
+        expr: |
+          sum by (instance) (rate(pqbatch_dropped_items_total{reason=~"queue_full|expired"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses work or runs out of time for it. Add replicas."
+
+      - alert: PqbatchQueueWaitHigh
+        expr: |
+          histogram_quantile(0.99, sum by (instance, le) (rate(pqbatch_queue_wait_seconds_bucket[5m]))) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "On {{ $labels.instance }}, 1 call in 100 waits over 100 ms for a worker. Add replicas."
+
+      - alert: PqbatchServerErrors
+        expr: |
+          sum by (instance) (rate(pqbatch_requests_total{code=~"INTERNAL|UNKNOWN|DATA_LOSS|UNAVAILABLE"}[5m]))
+            / sum by (instance) (rate(pqbatch_requests_total[5m])) > 0.01
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} fails over 1% of calls through its own fault. Read its log."
+
+      - alert: PqbatchCallersRefused
+        expr: |
+          sum(rate(pqbatch_requests_total{code=~"UNAUTHENTICATED|PERMISSION_DENIED"}[5m])) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The policy refuses over one call a second. The audit log says whose.
+
+      - alert: PqbatchReloadFailed
+        expr: pqbatch_last_reload_successful == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} could not reload its {{ $labels.source }}, and may not start again. Read its log."
+
+      - alert: PqbatchKeyFileSkipped
+        expr: pqbatch_skipped_key_files > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} does not serve a key file that is damaged or refused. Its log names it."
+
+      - alert: PqbatchReplicasDisagree
+        expr: max by (state) (pqbatch_stored_keys) != min by (state) (pqbatch_stored_keys)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The replicas hold different numbers of {{ $labels.state }} keys. Promote none until they agree."
+
+      - alert: PqbatchKeyCacheThrashing
+        expr: rate(pqbatch_key_cache_evictions_total[5m]) > 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps preparing the same keys again. Raise --key_cache_size."
+
+      - alert: PqbatchAuditRecordsLost
+        expr: increase(pqbatch_audit_dropped_records_total[10m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} could not write audit records. Check where --audit_log goes."

@@ -1,0 +1,203 @@
+# promtool test rules alerts_test.yml. Each alert is seen both silent and firing.
+rule_files: [alerts.yml]
+
+tests:
+  - name: one replica is enough, and none is not
+    interval: 1m
+    input_series:
+      - series: up{job="pqbatch", instance="a"}
+        values: "0x30"
+      - series: up{job="pqbatch", instance="b"}
+        values: "1x10 0x19"
+    alert_rule_test:
+      - {alertname: PqbatchDown, eval_time: 10m}
+      - alertname: PqbatchDown
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No replica answers Prometheus.
+
+  - name: a restart is not an outage
+    interval: 1m
+    input_series:
+      - series: up{job="pqbatch", instance="a"}
+        values: "0x30"
+      - series: up{job="pqbatch", instance="b"}
+        values: "1 0 0 1x27"
+    alert_rule_test:
+      - {alertname: PqbatchReplicaDown, eval_time: 4m}
+      - alertname: PqbatchReplicaDown
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: pqbatch, instance: a}
+            exp_annotations:
+              summary: a does not answer Prometheus.
+
+  - name: the proxy loses its replicas one by one
+    interval: 1m
+    input_series:
+      - series: haproxy_backend_active_servers{job="pqbatch-proxy", proxy="replicas", instance="a"}
+        values: "2 1x9 0x19"
+    alert_rule_test:
+      - {alertname: PqbatchProxyHasNoReplica, eval_time: 10m}
+      - alertname: PqbatchProxyHasNoReplica
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: pqbatch-proxy, proxy: replicas, instance: a}
+            exp_annotations:
+              summary: a reaches no healthy replica. Check them, and the internal certificates.
+
+  - name: a full queue counts, and a cancelled call does not
+    interval: 1m
+    input_series:
+      - series: pqbatch_dropped_items_total{reason="queue_full", instance="a"}
+        values: "0+256x30"
+      - series: pqbatch_dropped_items_total{reason="cancelled", instance="b"}
+        values: "0+256x30"
+    alert_rule_test:
+      - {alertname: PqbatchShedding, eval_time: 9m}
+      - alertname: PqbatchShedding
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: a refuses work or runs out of time for it. Add replicas.
+
+  - name: 5% of slow waits count, and 0.5% do not
+    interval: 1m
+    input_series:
+      - series: pqbatch_queue_wait_seconds_bucket{le="0.1", instance="a"}
+        values: "0+950x30"
+      - series: pqbatch_queue_wait_seconds_bucket{le="1", instance="a"}
+        values: "0+1000x30"
+      - series: pqbatch_queue_wait_seconds_bucket{le="+Inf", instance="a"}
+        values: "0+1000x30"
+      - series: pqbatch_queue_wait_seconds_bucket{le="0.1", instance="b"}
+        values: "0+995x30"
+      - series: pqbatch_queue_wait_seconds_bucket{le="1", instance="b"}
+        values: "0+1000x30"
+      - series: pqbatch_queue_wait_seconds_bucket{le="+Inf", instance="b"}
+        values: "0+1000x30"
+    alert_rule_test:
+      - {alertname: PqbatchQueueWaitHigh, eval_time: 9m}
+      - alertname: PqbatchQueueWaitHigh
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: On a, 1 call in 100 waits over 100 ms for a worker. Add replicas.
+
+  - name: the server's faults count, and the callers' do not
+    interval: 1m
+    input_series:
+      - series: pqbatch_requests_total{code="OK", instance="a"}
+        values: "0+980x30"
+      - series: pqbatch_requests_total{code="INTERNAL", instance="a"}
+        values: "0+20x30"
+      - series: pqbatch_requests_total{code="OK", instance="b"}
+        values: "0+500x30"
+      - series: pqbatch_requests_total{code="INVALID_ARGUMENT", instance="b"}
+        values: "0+500x30"
+      - series: pqbatch_requests_total{code="INTERNAL", instance="b"}
+        values: "0+5x30"
+    alert_rule_test:
+      - {alertname: PqbatchServerErrors, eval_time: 9m}
+      - alertname: PqbatchServerErrors
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: a fails over 1% of calls through its own fault. Read its log.
+
+  - name: refusals rise from half a call a second to two
+    interval: 1m
+    input_series:
+      - series: pqbatch_requests_total{code="PERMISSION_DENIED", instance="a"}
+        values: "0+30x15 570+120x20"
+    alert_rule_test:
+      - {alertname: PqbatchCallersRefused, eval_time: 15m}
+      - alertname: PqbatchCallersRefused
+        eval_time: 32m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The policy refuses over one call a second. The audit log says whose.
+
+  - name: only the source that failed
+    interval: 1m
+    input_series:
+      - series: pqbatch_last_reload_successful{source="policy", instance="a"}
+        values: "0x30"
+      - series: pqbatch_last_reload_successful{source="keys", instance="a"}
+        values: "1x30"
+    alert_rule_test:
+      - {alertname: PqbatchReloadFailed, eval_time: 4m}
+      - alertname: PqbatchReloadFailed
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, source: policy}
+            exp_annotations:
+              summary: a could not reload its policy, and may not start again. Read its log.
+
+  - name: only the replica that skips a file
+    interval: 1m
+    input_series:
+      - series: pqbatch_skipped_key_files{instance="a"}
+        values: "1x30"
+      - series: pqbatch_skipped_key_files{instance="b"}
+        values: "0x30"
+    alert_rule_test:
+      - {alertname: PqbatchKeyFileSkipped, eval_time: 4m}
+      - alertname: PqbatchKeyFileSkipped
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: a does not serve a key file that is damaged or refused. Its log names it.
+
+  - name: a new key has time to reach every replica
+    interval: 1m
+    input_series:
+      - series: pqbatch_stored_keys{state="enabled", instance="a"}
+        values: "2x14 3x20"
+      - series: pqbatch_stored_keys{state="enabled", instance="b"}
+        values: "1 1 2x33"
+    alert_rule_test:
+      - {alertname: PqbatchReplicasDisagree, eval_time: 14m}
+      - alertname: PqbatchReplicasDisagree
+        eval_time: 26m
+        exp_alerts:
+          - exp_labels: {severity: warning, state: enabled}
+            exp_annotations:
+              summary: The replicas hold different numbers of enabled keys. Promote none until they agree.
+
+  - name: a few evictions are normal
+    interval: 1m
+    input_series:
+      - series: pqbatch_key_cache_evictions_total{instance="a"}
+        values: "0+600x30"
+      - series: pqbatch_key_cache_evictions_total{instance="b"}
+        values: "0+6x30"
+    alert_rule_test:
+      - {alertname: PqbatchKeyCacheThrashing, eval_time: 14m}
+      - alertname: PqbatchKeyCacheThrashing
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: a keeps preparing the same keys again. Raise --key_cache_size.
+
+  - name: one lost record is enough
+    interval: 1m
+    input_series:
+      - series: pqbatch_audit_dropped_records_total{instance="a"}
+        values: "0x10 1x19"
+    alert_rule_test:
+      - {alertname: PqbatchAuditRecordsLost, eval_time: 10m}
+      - alertname: PqbatchAuditRecordsLost
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: a could not write audit records. Check where --audit_log goes.
