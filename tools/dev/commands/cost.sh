@@ -5,7 +5,8 @@ source tools/dev/packages.sh
 source tools/dev/libmceliece.sh
 source tools/dev/liboqs.sh
 
-build_pqbatch //loadtest/cost
+need_build_packages
+bazel build //:pqbatch //loadtest/cost >&2
 need_libmceliece
 need_liboqs
 exec bazel-bin/loadtest/cost/cost measure --pqbatch bazel-bin/pqbatch \
