@@ -57,5 +57,5 @@ need_go_program() {
 # Leaves the optimised bazel-bin/pqbatch.
 build_pqbatch() {
   need_build_packages
-  bazel build //:pqbatch >&2
+  bazel build --show_result=0 //:pqbatch >&2
 }

@@ -6,7 +6,7 @@ source tools/dev/liboqs.sh
 
 BOUNCY_CASTLE_VERSION=1.85
 
-build_pqbatch --show_result=0
+build_pqbatch
 need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest
 need_liboqs
 command -v javac >/dev/null || need_packages default-jdk-headless
