@@ -18,6 +18,7 @@ cc_library(
     hdrs = ["hash.h"],
     deps = [
         ":bytes",
+        ":secret",
         "@system//:crypto",
     ],
 )

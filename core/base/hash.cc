@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "core/base/secret.h"
+
 namespace pqbatch {
 namespace {
 
@@ -21,8 +23,12 @@ const EVP_MD* Fetch(const char* name) {
   return algorithm;
 }
 
+// OpenSSL keeps a copy of the state or of a block within this much stack.
+constexpr size_t kStackBytes = 2 << 10;
+
 // Freeing the context wipes it.
 void Hash(const EVP_MD* algorithm, std::initializer_list<ByteView> parts, MutableByteView out) {
+  const StackWiper wiper(kStackBytes);
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
                                                                         EVP_MD_CTX_free);
   Require(context && EVP_DigestInit_ex(context.get(), algorithm, nullptr));
