@@ -7,6 +7,13 @@ config_setting(
     values = {"cpu": "k8"},
 )
 
+# Bazel takes a cross compiler for the host's own. Where this matches, it wins over x86_64.
+config_setting(
+    name = "x86_64_to_aarch64",
+    define_values = {"cross": "aarch64"},
+    values = {"cpu": "k8"},
+)
+
 # Sanitizers bring their own allocator: build them with --define=allocator=system.
 config_setting(
     name = "system_allocator",

@@ -17,7 +17,11 @@ _X86_TARGETS = {
 }
 
 def _on_x86(items):
-    return select({"//bazel:x86_64": items, "//conditions:default": []})
+    return select({
+        "//bazel:x86_64": items,
+        "//bazel:x86_64_to_aarch64": [],
+        "//conditions:default": [],
+    })
 
 def kernel_library(name, srcs, deps = [], copts = [], **kwargs):
     """A library that holds `srcs` compiled for every instruction set, and its symbol test.

@@ -1,6 +1,9 @@
 load("//bazel:kernels.bzl", "kernel_library")
 
-package(default_visibility = ["//core:__subpackages__"])
+package(default_visibility = [
+    "//checks:__subpackages__",
+    "//core:__subpackages__",
+])
 
 cc_library(
     name = "isa",

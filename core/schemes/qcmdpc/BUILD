@@ -8,6 +8,7 @@ cc_library(
         "short_key.h",
     ],
     visibility = [
+        "//checks:__subpackages__",
         "//cli/io:__pkg__",
         "//core:__subpackages__",
     ],
