@@ -48,7 +48,7 @@ absl::Status CheckAlgorithm(const DerKey& key, const Scheme& scheme) {
 // The DER structure of a file that does not have the raw size, if it has one.
 absl::StatusOr<std::optional<DerKey>> FindDerKey(const Decoded& decoded, DerKey::Kind kind,
                                                  const Scheme& scheme) {
-  const std::optional<DerKey> key = ParseDerKey(decoded.bytes);
+  std::optional<DerKey> key = ParseDerKey(decoded.bytes);
   if (key) {
     RETURN_IF_ERROR(CheckKind(*key, kind));
     RETURN_IF_ERROR(CheckAlgorithm(*key, scheme));

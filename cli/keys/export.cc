@@ -32,7 +32,7 @@ struct Options {
 absl::StatusOr<KeyId> ChooseKey(const Options& options) {
   if (options.private_key || !IsKeyName(options.key_id)) return KeyIdOfFlag(options.key_id);
   ASSIGN_OR_RETURN(const NameState state, ReadState(options.key_dir, options.key_id));
-  const KeyId id{state.name, state.primary};
+  KeyId id{state.name, state.primary};
   if (state.disabled.contains(id.version)) {
     return absl::FailedPreconditionError("the primary version, " + id.ToString() +
                                          ", is disabled; promote another, or give a full id");

@@ -65,7 +65,7 @@ absl::Status StoreNewKey(const NewKeyOptions& options,
                    AddKey(options.key_dir, options.name, *scheme, pair,
                           wrapping_keys.empty() ? nullptr : wrapping_keys.data(), BestIsa()));
   Advise(options.key_dir, id, *scheme, wrapping_keys);
-  const absl::Status printed = Print(id.ToString() + "\n");
+  absl::Status printed = Print(id.ToString() + "\n");
   if (printed.ok()) return printed;
   return {printed.code(), absl::StrCat("stored ", id.ToString(), ", but ", printed.message())};
 }

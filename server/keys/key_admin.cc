@@ -113,7 +113,7 @@ absl::StatusOr<KeyId> AddKey(const std::string& directory, const std::string& na
   RETURN_IF_ERROR(CheckPair(scheme, pair, isa));
   RETURN_IF_ERROR(MakeDirectories(directory, kDirectoryMode));
   ASSIGN_OR_RETURN(const Descriptor lock, Lock(directory));
-  ASSIGN_OR_RETURN(const KeyId id, NextId(directory, name));
+  ASSIGN_OR_RETURN(KeyId id, NextId(directory, name));
   const KeyMetadata metadata{id, scheme.name(), absl::Now(), Sha256({pair.public_key}),
                              Sha3_256({pair.public_key})};
   RETURN_IF_ERROR(WriteFileAtomically(KeyPath(directory, id),
