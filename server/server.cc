@@ -83,8 +83,8 @@ class Server {
   absl::Status Start() {
     RETURN_IF_ERROR(SelfTest(options_.isa));
     RETURN_IF_ERROR(LoadAccessControl());
-    RETURN_IF_ERROR(Bind());
     RETURN_IF_ERROR(reloader_.Add("keys", {options_.key_dir}, [this] { return LoadKeys(); }));
+    RETURN_IF_ERROR(Bind());
     StartWorkers();
     RETURN_IF_ERROR(ServeMetrics());
     RETURN_IF_ERROR(listeners_->Start(

@@ -2,7 +2,7 @@ import hashlib
 import time
 
 import pytest
-from harness import Code, code_of, failure, run, wait_until
+from harness import Code, code_of, failure, keygen, run, wait_until
 from harness.load import Load
 
 SMALL_POOL = ["--ephemeral_pool_size", 4]
@@ -195,3 +195,10 @@ def test_saturated_workers_do_not_starve_key_generation(stock, serve, orders):
     with Load(*[lambda: server.client.secrets(orders.id, ciphertexts)] * 3) as load:
         load.advance(1)
         assert len(take(server.client, 200)) == 200
+
+
+def test_a_stored_qcmdpc_key_is_not_served_by_default(key_dir, serve):
+    key_id = keygen(key_dir, "reused", "bikel1")
+    server = serve(key_dir)
+    assert "--allow_reusable_qcmdpc_keys" in server.log()
+    assert failure(server.client.secrets, key_id, [bytes(1573)]).code() == Code.NOT_FOUND

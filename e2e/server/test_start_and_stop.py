@@ -13,6 +13,7 @@ from harness.load import Load
 def refusal(key_dir, *flags, status):
     """What `serve` says when it does not start."""
     defaults = [] if "--metrics_listen" in flags else ["--metrics_listen", ""]
+    defaults += [] if "--listen" in flags else ["--listen", "127.0.0.1:0"]
     return run("serve", "--key_dir", key_dir, *defaults, *flags, status=status).stderr.decode()
 
 
@@ -22,7 +23,7 @@ def test_an_empty_directory_is_served(key_dir, serve):
     assert not client.ListKeys().keys
 
 
-# The directory is missing, so that a guard that failed would still start no server.
+# The directory is missing, so that a guard that failed would still open no socket.
 @pytest.mark.parametrize(
     ("flags", "cure"),
     [
@@ -50,7 +51,7 @@ def test_wrong_usage(tmp_path, flags, cure):
 
 
 def test_a_missing_directory(tmp_path):
-    assert "missing" in refusal(tmp_path / "missing", "--listen", "127.0.0.1:0", status=1)
+    assert "missing" in refusal(tmp_path / "missing", status=1)
 
 
 def test_a_port_in_use(key_dir, server):

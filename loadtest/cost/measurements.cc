@@ -25,32 +25,42 @@ Trial InProcessTrial(const Workload& workload) {
   return LocalTrial(kBatchWidth, [&workload] { workload.Decapsulate(); });
 }
 
-// One exchange of `items` ciphertexts for each key.
-std::vector<Exchange> BatchPerKey(const Workload& workload, size_t items) {
+std::vector<Exchange> BatchPerKey(const Workload& workload) {
   std::vector<Exchange> exchanges;
   exchanges.reserve(workload.key_ids.size());
   for (const std::string& id : workload.key_ids) {
-    exchanges.push_back(BatchExchange(id, std::span(workload.sent).first(items)));
+    exchanges.push_back(BatchExchange(id, workload.sent));
   }
   return exchanges;
 }
 
+// Serialised messages, joined, are one message with their lists joined.
+Exchange Repeated(const Exchange& exchange, size_t times) {
+  Exchange all{exchange.method, "", ""};
+  for (size_t i = 0; i < times; ++i) {
+    all.request += exchange.request;
+    all.response += exchange.response;
+  }
+  return all;
+}
+
 absl::Status Batches(const Lab& lab) {
-  absl::PrintF("BatchDecapsulate, 256 a call, 8 calls at a time: cycles per item\n");
-  absl::PrintF("%-18s %11s %9s %6s %12s %12s\n", "scheme", "in process", "server", "kept",
-               "libmceliece", "peer/server");
+  absl::PrintF("BatchDecapsulate: cycles per item, with 256 or 2,048 items a call\n");
+  absl::PrintF("%-18s %11s %12s %6s %13s %6s %12s %17s\n", "scheme", "in process", "server, 256",
+               "kept", "server, 2048", "kept", "libmceliece", "peer/server, 256");
   for (const char* name : {kSmallScheme, "mcbits4096t41", "mceliece460896f", "mceliece6688128f",
                            "mceliece6960119f", "mceliece8192128f"}) {
     ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(name, 1));
     ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
     ASSIGN_OR_RETURN(const Trial peer, lab.PeerTrial(*workload.scheme));
+    const Exchange batch = BatchExchange(workload.key_ids[0], workload.sent);
     ASSIGN_OR_RETURN(
         const auto cost,
-        lab.Compare({InProcessTrial(workload),
-                     CallTrial(target, BatchPerKey(workload, kBatchWidth), 48, 8, kBatchWidth),
-                     peer}));
-    absl::PrintF("%-18s %11.0f %9.0f %5.0f%% %12.0f %12.1f\n", name, cost[0], cost[1],
-                 100 * cost[0] / cost[1], cost[2], cost[2] / cost[1]);
+        lab.Compare({InProcessTrial(workload), CallTrial(target, {batch}, 48, 8, kBatchWidth),
+                     CallTrial(target, {Repeated(batch, 8)}, 6, 2, 8 * kBatchWidth), peer}));
+    absl::PrintF("%-18s %11.0f %12.0f %5.0f%% %13.0f %5.0f%% %12.0f %17.1f\n", name, cost[0],
+                 cost[1], 100 * cost[0] / cost[1], cost[2], 100 * cost[0] / cost[2], cost[3],
+                 cost[3] / cost[1]);
   }
   return absl::OkStatus();
 }
@@ -179,7 +189,7 @@ absl::StatusOr<double> MicrosecondsPerItem(const Workload& workload, size_t work
   constexpr size_t kJobs = 128;
   std::latch done(kJobs);
   std::list<LocalJob> jobs;
-  batching::Batcher batcher({.workers = workers, .capacity = {kJobs * kBatchWidth, 0}});
+  batching::Batcher batcher({.workers = workers, .capacity = {4 * kJobs * kBatchWidth, 0}});
   const absl::Time start = absl::Now();
   for (size_t i = 0; i < kJobs; ++i) {
     RETURN_IF_ERROR(batcher.Admit(jobs.emplace_back(workload, done)));
@@ -202,7 +212,7 @@ absl::Status Workers(const Lab& lab) {
 absl::Status Memory(const Lab& lab) {
   ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload("mceliece8192128f", 10));
   ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
-  const std::vector<Exchange> batches = BatchPerKey(workload, kBatchWidth);
+  const std::vector<Exchange> batches = BatchPerKey(workload);
   RETURN_IF_ERROR(target.client.Call(batches, 20 * lab.rounds, 64));
   absl::PrintF("Peak resident memory with ten %s keys, 64 calls of 256 at a time: %.0f MB",
                workload.scheme->name(), target.server->PeakResidentBytes() / 1e6);
