@@ -22,6 +22,8 @@
 namespace pqbatch::cli {
 namespace {
 
+constexpr size_t kStackBytes = 8 << 10;  // More than decoding uses.
+
 absl::Status CheckKind(const DerKey& key, DerKey::Kind wanted) {
   if (key.kind == wanted) return absl::OkStatus();
   if (wanted == DerKey::kPublic) {
@@ -104,6 +106,7 @@ absl::StatusOr<SecretBytes> ExpandShortKey(ByteView key, const Scheme& scheme) {
 }  // namespace
 
 absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme) {
+  const StackWiper wiper(kStackBytes);
   ASSIGN_OR_RETURN(Decoded decoded, DecodeText(file, "PRIVATE KEY"));
   const bool raw_size =
       scheme.IsPrivateKeySize(decoded.bytes.size()) || IsShortQcMdpcKey(decoded.bytes, scheme);
@@ -156,6 +159,7 @@ absl::StatusOr<Bytes> ParsePublicBytes(ByteView file) {
 }
 
 absl::StatusOr<SecretBytes> ParseSeed(ByteView file, const Scheme& scheme) {
+  const StackWiper wiper(kStackBytes);
   if (file.size() == scheme.info().seed_bytes) return SecretBytes(file.begin(), file.end());
   absl::StatusOr<Decoded> decoded = DecodeText(file);
   if (!decoded.ok()) return SizeError(Item::kSeed, scheme, file, "");
@@ -164,6 +168,7 @@ absl::StatusOr<SecretBytes> ParseSeed(ByteView file, const Scheme& scheme) {
 }
 
 absl::StatusOr<WrappingKey> ParseWrappingKey(ByteView file) {
+  const StackWiper wiper(kStackBytes);
   const absl::StatusOr<Decoded> decoded = DecodeText(file);
   if (decoded.ok() && decoded->bytes.size() == WrappingKey::kBytes) {
     return WrappingKey(decoded->bytes);
