@@ -25,7 +25,7 @@ need_go() {
 
 need_ghz() {
   PATH=$PATH:$CACHE/bin
-  command -v ghz >/dev/null || need_go
+  type -P ghz >/dev/null || need_go
   need_go_program ghz github.com/bojand/ghz/cmd/ghz@v0.121.0
 }
 

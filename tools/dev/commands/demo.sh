@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Makes demo keys, certificates and a policy in deploy/demo/out, for Compose or Kubernetes.
-# shellcheck disable=SC2119 # Its arguments are not for Bazel.
 set -euo pipefail
 source tools/dev/packages.sh
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Builds the Python and Go clients in examples/, and tests them against the real binary.
-# shellcheck disable=SC2119 # Its arguments are not for Bazel.
 set -euo pipefail
 source tools/dev/packages.sh
 source tools/dev/go.sh

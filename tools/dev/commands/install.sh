@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Builds pqbatch, and copies it to PREFIX/bin and its API to PREFIX/include.
-# shellcheck disable=SC2119 # Its arguments are not for Bazel.
 set -euo pipefail
 source tools/dev/packages.sh
 
