@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# [aarch64|no-avx]: under QEMU, tests the core on AArch64 and the binary on a CPU without AVX.
+set -euo pipefail
+source tools/dev/packages.sh
+
+ARM=$CACHE/arm64
+
+# Unpacks Debian's arm64 libraries, with lists of its own, so that apt's state stays as it is.
+unpack_arm64_libraries() (
+  local work deb libraries=(libabsl-dev libgmock-dev libgtest-dev libsodium-dev libssl-dev)
+  say "unpacking arm64 libraries into $ARM"
+  mkdir -p "$CACHE"
+  work=$(mktemp -d "$ARM.XXXXXX")
+  trap 'rm -rf "$work"' EXIT
+  cd "$work"
+  mkdir -p lists/partial
+  cat >apt.conf <<CONFIG
+APT::Architecture "arm64";
+#clear APT::Architectures;
+APT::Architectures { "arm64"; };
+Dir::State::Lists "$work/lists";
+Dir::State::status "/dev/null";
+Dir::Cache "$work";
+Acquire::Languages "none";
+APT::Sandbox::User "$(id -un)";
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+CONFIG
+  apt-get -qq -c apt.conf update
+  apt-get -qq -c apt.conf download "${libraries[@]}" zlib1g-dev libzstd-dev
+  for deb in ./*.deb; do dpkg-deb --extract "$deb" tree; done
+  # The shared libraries are in other packages. Without these links, the linker takes the archives.
+  find tree -name '*.so' -delete
+  mv -T tree "$ARM"
+)
+
+# Bazel takes any compiler for the host's, so this one carries its own flags.
+write_arm64_compiler() {
+  cat >"$ARM/gcc" <<SCRIPT
+#!/bin/sh
+for word; do shift; [ "\$word" = -B/usr/bin ] || set -- "\$@" "\$word"; done
+case " \$* " in *" -c "* | *" -E "*) libraries= ;; *) libraries="-lz -lzstd" ;; esac
+exec aarch64-linux-gnu-gcc -isystem "$ARM/usr/include/aarch64-linux-gnu" \\
+  -L"$ARM/usr/lib/aarch64-linux-gnu" "\$@" \$libraries
+SCRIPT
+  chmod +x "$ARM/gcc"
+}
+
+test_aarch64() {
+  local tests
+  need_packages g++-aarch64-linux-gnu
+  [[ -d $ARM ]] || unpack_arm64_libraries
+  write_arm64_compiler
+  mapfile -t tests < <(bazel query 'kind(cc_test, //core/... + //checks/...)' 2>/dev/null)
+  bazel test --config=aarch64 --repo_env=CC="$ARM/gcc" --keep_going "${tests[@]}"
+}
+
+test_without_avx() {
+  need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest
+  bazel build //:pqbatch >&2
+  PQBATCH=$PWD/bazel-bin/pqbatch PYTHONPATH=e2e /usr/bin/python3 -m pytest -q checks/without_avx
+}
+
+[[ ${1:-aarch64} =~ ^(aarch64|no-avx)$ ]] || die "usage: ./dev portability [aarch64|no-avx]"
+[[ $(uname -m) == x86_64 ]] || die "this runs on x86-64 only"
+need_build_packages
+need_packages qemu-user
+[[ ${1:-} == aarch64 ]] || test_without_avx
+[[ ${1:-} == no-avx ]] || test_aarch64
