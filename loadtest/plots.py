@@ -30,14 +30,14 @@ STYLE = {
 }
 
 
-def _axes(title: str, x_label: str, y_label: str) -> Any:
+def new_axes(title: str, x_label: str, y_label: str) -> Any:
     axes = Figure(figsize=(6.4, 3.4), layout="constrained").subplots()
     axes.set(title=title, xlabel=x_label, ylabel=y_label)
     axes.grid()
     return axes
 
 
-def _logarithmic(axes: Any, y_unit: str) -> None:
+def logarithmic(axes: Any, y_unit: str) -> None:
     axes.set(xscale="log", yscale="log")
     for axis, unit in ((axes.xaxis, ""), (axes.yaxis, y_unit)):
         axis.set_major_locator(LogLocator(subs=(1, 3)))
@@ -57,14 +57,14 @@ def _scheme(sweeps: dict[str, list[Result]]) -> str:
 def latency(sections: Sections) -> Any:
     if not (sweeps := _sweeps(sections, "unary", "batch")):
         return None
-    axes = _axes(f"Latency against load, {_scheme(sweeps)}", "decapsulations a second", "a call")
+    axes = new_axes(f"Latency against load, {_scheme(sweeps)}", "decapsulations a second", "a call")
     for name, results in sweeps.items():
         rates = [result.items_per_second for result in results]
         for percent, line in ((50, "o-"), (99, ".--")):
             times = [result.calls.percentile(percent) for result in results]
             label = f"{results[0].load.workload.method} p{percent}"
             axes.plot(rates, times, line, color=COLOURS[name], label=label)
-    _logarithmic(axes, "s")
+    logarithmic(axes, "s")
     axes.legend()
     return axes
 
@@ -73,12 +73,12 @@ def batch_fill(sections: Sections) -> Any:
     sweeps = _sweeps(sections, *COLOURS)
     if not any(result.batch_fill for results in sweeps.values() for result in results):
         return None
-    axes = _axes("Batch fill against load", "decapsulations a second", "mean batch, of 256")
+    axes = new_axes("Batch fill against load", "decapsulations a second", "mean batch, of 256")
     for name, results in sweeps.items():
         rates = [result.items_per_second for result in results]
         fills = [result.batch_fill for result in results]
         axes.plot(rates, fills, "o-", color=COLOURS[name], label=results[0].load.workload.method)
-    _logarithmic(axes, "")
+    logarithmic(axes, "")
     axes.legend()
     return axes
 
@@ -94,7 +94,7 @@ def cost(sections: Sections) -> Any:
     if not bars:
         return None
     labels, seconds, colours = zip(*bars, strict=True)
-    axes = _axes("", "", "")
+    axes = new_axes("", "", "")
     title = f"The server's CPU time for one decapsulation, {_scheme(sweeps)}"
     axes.figure.suptitle(title, weight="bold")
     drawn = axes.barh(labels, seconds, color=colours)
@@ -110,7 +110,7 @@ def overload(sections: Sections) -> Any:
     results = _sweeps(sections, "overload").get("overload", [])[1:]
     if not any(sample.resident_bytes for result in results for sample in result.samples):
         return None
-    axes = _axes("Memory under overload", "seconds", "resident")
+    axes = new_axes("Memory under overload", "seconds", "resident")
     for result, colour in zip(results, COLOURS.values(), strict=False):
         times = [sample.seconds for sample in result.samples]
         sizes = [sample.resident_bytes for sample in result.samples]
@@ -124,14 +124,16 @@ def overload(sections: Sections) -> Any:
 PLOTS: list[Callable[[Sections], Any]] = [latency, batch_fill, cost, overload]
 
 
+def svg(axes: Any) -> str:
+    """The figure's text, with no date in it. Call it under `STYLE`."""
+    out = io.StringIO()
+    metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    axes.figure.savefig(out, format="svg", metadata=metadata)
+    return out.getvalue()[out.getvalue().index("<svg") :]
+
+
 def draw(sections: Sections) -> dict[str, str]:
     """The SVG text of each plot, by name."""
-    drawn = {}
     with matplotlib.rc_context(STYLE):
-        for plot in PLOTS:
-            if (axes := plot(sections)) is not None:
-                out = io.StringIO()
-                metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-                axes.figure.savefig(out, format="svg", metadata=metadata)
-                drawn[plot.__name__] = out.getvalue()[out.getvalue().index("<svg") :]
-    return drawn
+        drawn = {plot.__name__: plot(sections) for plot in PLOTS}
+        return {name: svg(axes) for name, axes in drawn.items() if axes is not None}

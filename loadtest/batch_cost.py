@@ -1,0 +1,33 @@
+"""Plots `pqbatch bench --format csv` from standard input, as SVG on standard output."""
+
+import csv
+import sys
+from collections import defaultdict
+
+import matplotlib
+
+from loadtest import plots
+
+
+def main() -> None:
+    rows = [row for row in csv.DictReader(sys.stdin) if row["stage"] == "total"]
+    if not rows:
+        sys.exit("there are no measurements; give it the output of `pqbatch bench --format csv`")
+    lines = defaultdict(list)
+    for row in rows:
+        lines[row["isa"]].append((int(row["batch_size"]), float(row["cycles"])))
+    peer_cycles = [float(row["peer_cycles"]) for row in rows if row["peer"]]
+    with matplotlib.rc_context(plots.STYLE):
+        title = f"Cost against batch size, {rows[0]['scheme']}"
+        axes = plots.new_axes(title, "ciphertexts in the batch", "cycles a ciphertext")
+        for (isa, points), colour in zip(lines.items(), plots.COLOURS.values(), strict=False):
+            axes.plot(*zip(*sorted(points), strict=True), ".-", color=colour, label=isa)
+        if peer_cycles:
+            axes.axhline(min(peer_cycles), color="grey", linestyle="--", label=rows[0]["peer"])
+        plots.logarithmic(axes, "")
+        axes.legend(loc="lower left")
+        sys.stdout.write(plots.svg(axes))
+
+
+if __name__ == "__main__":
+    main()
