@@ -80,12 +80,12 @@ class KeyLife {
     return good;
   }
 
-  // Each path that the number of ciphertexts can choose. AVX-512 has room for two batches a pass.
+  // Each path that the number of ciphertexts can choose.
   void DecapsulateEveryWay(size_t batch) {
     Decapsulate("decapsulate one", 1);
     received_ = Decapsulate("decapsulate a few", 5);
     if (batch == 0 || scheme_.info().single_use) return;
-    Decapsulate("decapsulate a batch", batch + (isa_ >= Isa::kAvx512 ? 2 * kBatchWidth : 0));
+    Decapsulate("decapsulate a batch", batch);
   }
 
   void ExchangeMessages() {

@@ -12,6 +12,18 @@ namespace {
 // More than any scheme's key generation, preparation or encapsulation uses.
 constexpr size_t kStackBytes = 64 << 10;
 
+absl::Status CheckReceived(const Scheme& scheme, const PreparedKey& prepared,
+                           const Encapsulation& sent) {
+  const ByteView ciphertexts[] = {sent.ciphertext};
+  SecretBytes received(sent.secret.size());
+  prepared.Decapsulate(ciphertexts, received);
+  // Public: the ciphertext is our own, so this tells only whether the key works at all.
+  if (Declassified(MaskIfBytesEqual(sent.secret, received))) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "the private key fails a round trip as %s: it is damaged, or belongs to another scheme",
+      scheme.name()));
+}
+
 }  // namespace
 
 absl::Status Scheme::CheckSize(const char* what, size_t size, size_t expected) const {
@@ -86,14 +98,14 @@ absl::Status Scheme::CheckRoundTrip(ByteView private_key, const PreparedKey& pre
   const StackWiper wiper(kStackBytes);
   ASSIGN_OR_RETURN(const Encapsulation sent,
                    DoEncapsulateToSelf({private_key, public_key_sha3}, isa));
-  const ByteView ciphertexts[] = {sent.ciphertext};
-  SecretBytes received(info_.secret_bytes);
-  prepared.Decapsulate(ciphertexts, received);
-  // Public: the ciphertext is our own, so this tells only whether the key works at all.
-  if (Declassified(MaskIfBytesEqual(sent.secret, received))) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "the private key fails a round trip as %s: it is damaged, or belongs to another scheme",
-      name()));
+  return CheckReceived(*this, prepared, sent);
+}
+
+absl::Status Scheme::CheckKeyPair(const KeyPair& pair, Isa isa) const {
+  ASSIGN_OR_RETURN(const Encapsulation sent, Encapsulate(pair.public_key, isa));
+  ASSIGN_OR_RETURN(const auto prepared,
+                   Prepare(pair.private_key, isa, Sha3_256({pair.public_key})));
+  return CheckReceived(*this, *prepared, sent);
 }
 
 absl::StatusOr<Encapsulation> Scheme::DoEncapsulateToSelf(const PrivateKeyRef& key, Isa isa) const {

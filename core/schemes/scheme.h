@@ -108,6 +108,9 @@ class Scheme {
   absl::Status CheckRoundTrip(ByteView private_key, const PreparedKey& prepared, Isa isa,
                               const std::optional<Digest256>& public_key_sha3 = {}) const;
 
+  // A round trip from the public key to the private key.
+  absl::Status CheckKeyPair(const KeyPair& pair, Isa isa) const;
+
   // The rest is for schemes, and for hybrids to call on their parts.
 
   struct PrivateKeyRef {

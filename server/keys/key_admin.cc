@@ -13,7 +13,6 @@
 #include <functional>
 #include <vector>
 
-#include "core/base/constant_time.h"
 #include "core/base/status.h"
 #include "server/keys/key_directory.h"
 #include "server/util/files.h"
@@ -41,20 +40,6 @@ absl::StatusOr<Descriptor> Lock(const std::string& directory) {
     if (file.starts_with(kTemporaryPrefix)) unlinkat(lock.get(), file.c_str(), 0);
   }
   return lock;
-}
-
-absl::Status CheckPair(const Scheme& scheme, const KeyPair& pair, Isa isa) {
-  ASSIGN_OR_RETURN(const Encapsulation sent, scheme.Encapsulate(pair.public_key, isa));
-  ASSIGN_OR_RETURN(const auto prepared,
-                   scheme.Prepare(pair.private_key, isa, Sha3_256({pair.public_key})));
-  const ByteView ciphertexts[] = {sent.ciphertext};
-  SecretBytes received(sent.secret.size());
-  prepared->Decapsulate(ciphertexts, received);
-  // Public: the ciphertext is our own, so this tells only whether the key works at all.
-  if (Declassified(MaskIfBytesEqual(sent.secret, received))) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "the key fails a round trip as %s: it is damaged, or belongs to another scheme",
-      scheme.name()));
 }
 
 // Damaged files count, and so does every version that the state remembers.
@@ -110,7 +95,7 @@ absl::StatusOr<KeyId> AddKey(const std::string& directory, const std::string& na
                              const Scheme& scheme, const KeyPair& pair,
                              const WrappingKey* wrapping_key, Isa isa) {
   RETURN_IF_ERROR(CheckKeyName(name));
-  RETURN_IF_ERROR(CheckPair(scheme, pair, isa));
+  RETURN_IF_ERROR(scheme.CheckKeyPair(pair, isa));
   RETURN_IF_ERROR(MakeDirectories(directory, kDirectoryMode));
   ASSIGN_OR_RETURN(const Descriptor lock, Lock(directory));
   ASSIGN_OR_RETURN(KeyId id, NextId(directory, name));

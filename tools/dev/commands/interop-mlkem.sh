@@ -2,11 +2,10 @@
 # Checks ML-KEM against Go's, and the server's hybrid keys against libmceliece and Go.
 set -euo pipefail
 source tools/dev/packages.sh
+source tools/dev/go.sh
 source tools/dev/libmceliece.sh
 
-command -v go >/dev/null || need_packages golang-go ca-certificates
-[[ $(go -C interop/mlkem env GOVERSION) ]] ||
-  die "this needs Go 1.26, or Go 1.21 or later to fetch it; Debian 12's own is too old"
+need_go # It fetches the later Go that interop/mlkem asks for.
 need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest
 need_libmceliece
 build_pqbatch
