@@ -14,16 +14,18 @@ absl::Status BatchQueue::Admit(Job& job) {
   return absl::OkStatus();
 }
 
-void BatchQueue::Start(Part& part, Time now, std::vector<Job*>& done) {
+bool BatchQueue::Start(Part& part, Time now, std::vector<Job*>& done) {
   const auto [entry, is_new] = lanes_.try_emplace(part.lane);
   Lane& lane = entry->second;
   if (is_new) lane.turn = turns_.insert(turns_.end(), &lane);
+  const bool fills_lane = lane.items < part.width && lane.items + part.items >= part.width;
   lane.items += part.items;
   part.place_ = lane.parts.insert(lane.parts.end(), &part);
   part.started_ = true;
   part.start_time_ = now;
   Job& job = *part.job_;
   if (job.outcome_ != Outcome::kCompleted) Drop(job, job.outcome_, done);
+  return is_new || fills_lane;
 }
 
 void BatchQueue::Cancel(Job& job, std::vector<Job*>& done) {

@@ -28,8 +28,8 @@ class BatchQueue {
   absl::Status Admit(Job& job);
 
   // Lets one part of an admitted job run. Until then, as while its key is prepared, it only holds
-  // its room.
-  void Start(Part& part, Time now, std::vector<Job*>& done);
+  // its room. Returns false if NextDue cannot have come closer.
+  bool Start(Part& part, Time now, std::vector<Job*>& done);
 
   // Drops the items that no worker has taken. It may come at any time; a part that has not started
   // is dropped when it starts.

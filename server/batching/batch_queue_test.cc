@@ -99,6 +99,16 @@ TEST_F(BatchQueueTest, LanesTakeTurns) {
   EXPECT_THAT(Take(), ElementsAre(Of(busy, 4, 4)));
 }
 
+TEST_F(BatchQueueTest, OnlyANewOrNewlyFullLaneNeedsAWorkerWoken) {
+  std::vector<bool> woke;
+  for (const Share share : {Share{1, 1}, {1, 2}, {2, 1}, {1, 2}, {1, 4}}) {
+    Job& job = Make({share});
+    ASSERT_TRUE(queue_.Admit(job).ok());
+    woke.push_back(queue_.Start(*job.parts[0], now_, done_));
+  }
+  EXPECT_THAT(woke, ElementsAre(true, false, true, true, false));
+}
+
 TEST_F(BatchQueueTest, ABatchWaitsUntilItIsFullOrOld) {
   queue_.set_max_delay(200us);
   Job& lone = Queue({{1, 3}});

@@ -7,7 +7,9 @@
 namespace pqbatch::batching {
 
 Batcher::Batcher(Options options)
-    : observer_(std::move(options.observer)), queue_(options.capacity, options.max_delay) {
+    : observer_(std::move(options.observer)),
+      idle_after_(options.idle_after),
+      queue_(options.capacity, options.max_delay) {
   for (size_t i = 0; i < options.workers; ++i) workers_.emplace_back([this] { Work(); });
 }
 
@@ -27,11 +29,20 @@ absl::Status Batcher::Admit(Job& job) {
 
 void Batcher::Start(Part& part) {
   std::vector<Job*> done;
+  Batch batch;
+  bool sooner = false;
   {
     const std::lock_guard lock(mutex_);
-    queue_.Start(part, Now(), done);
+    const Time now = Now();
+    sooner = queue_.Start(part, now, done);
+    const bool idle = running_batches_ == 0 && now >= idle_from_;
+    if (part.brief && idle && done.empty() && queue_.load().items == part.items &&
+        queue_.Take(now, batch, done)) {
+      ++running_batches_;
+    }
   }
-  wake_.notify_one();
+  if (!batch.slices.empty()) return Run(batch, done);
+  if (sooner) wake_.notify_one();  // A worker that leaves work behind wakes the next.
   Finish(done);
 }
 
@@ -77,20 +88,27 @@ void Batcher::Work() {
       }
       continue;
     }
+    if (found) ++running_batches_;
     lock.unlock();
     if (due != Time::max()) wake_.notify_one();
     Finish(done);
-    if (found) {
-      const Time start = Now();
-      batch.slices.front().part->Run(batch.slices);
-      if (observer_) observer_(batch, Now() - start);
-      lock.lock();
-      queue_.Complete(batch, done);
-      lock.unlock();
-      Finish(done);
-    }
+    if (found) Run(batch, done);
     lock.lock();
   }
+}
+
+void Batcher::Run(const Batch& batch, std::vector<Job*>& done) {
+  const Time start = Now();
+  batch.slices.front().part->Run(batch.slices);
+  const Time end = Now();
+  if (observer_) observer_(batch, end - start);
+  {
+    const std::lock_guard lock(mutex_);
+    queue_.Complete(batch, done);
+    --running_batches_;
+    idle_from_ = end + idle_after_;
+  }
+  Finish(done);
 }
 
 void Batcher::Finish(std::vector<Job*>& done) {

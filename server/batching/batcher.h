@@ -22,7 +22,10 @@ class Batcher {
     size_t workers = 1;
     Load capacity;
     Duration max_delay{};
-    // Called on the worker after each batch, with the time that it ran, before its jobs are done.
+    // How long after its last batch the batcher counts as idle. A thread that runs a part takes no
+    // calls meanwhile, so without this pause nothing would ever queue, and no batch would fill.
+    Duration idle_after = std::chrono::microseconds(500);
+    // Called after each batch, with the time that it ran, before its jobs are done.
     std::function<void(const Batch&, Duration)> observer = nullptr;
   };
 
@@ -42,13 +45,18 @@ class Batcher {
 
  private:
   void Work();
+  // Runs a batch that is counted in running_batches_, and finishes its jobs.
+  void Run(const Batch& batch, std::vector<Job*>& done);
   static void Finish(std::vector<Job*>& done);
 
   const std::function<void(const Batch&, Duration)> observer_;
+  const Duration idle_after_;
   mutable std::mutex mutex_;
   std::condition_variable wake_;
-  BatchQueue queue_;       // Guarded by mutex_.
-  bool stopping_ = false;  // Guarded by mutex_.
+  BatchQueue queue_;              // Guarded by mutex_.
+  size_t running_batches_ = 0;    // Guarded by mutex_.
+  Time idle_from_ = Time::min();  // Guarded by mutex_.
+  bool stopping_ = false;         // Guarded by mutex_.
   std::vector<std::thread> workers_;
 };
 

@@ -28,9 +28,11 @@ struct CountingPart : Part {
       total += slice.count;
     }
     EXPECT_LE(total, width);
+    if (brief) thread = std::this_thread::get_id();
   }
 
   std::vector<int> runs;
+  std::thread::id thread;
 };
 
 struct CountingJob : Job {
@@ -39,6 +41,7 @@ struct CountingJob : Job {
     part.lane.kind = lane;
     part.width = 8;
     part.items = part.bytes = items;
+    part.brief = items == 1;
     part.runs.resize(items);
     parts.push_back(&part);
   }
@@ -80,7 +83,7 @@ void CallAtRandom(Batcher& batcher, uint64_t seed, std::list<CountingJob>& jobs)
 TEST(BatcherTest, EveryItemRunsOnceOrIsDropped) {
   for (const Duration delay : {0us, 50us}) {
     std::list<CountingJob> jobs[4];
-    Batcher batcher({.workers = 3, .capacity = {100, 200}, .max_delay = delay});
+    Batcher batcher({.workers = 3, .capacity = {100, 200}, .max_delay = delay, .idle_after = 0s});
     {
       std::vector<std::jthread> callers;
       for (size_t i = 0; i < std::size(jobs); ++i) {
@@ -90,6 +93,32 @@ TEST(BatcherTest, EveryItemRunsOnceOrIsDropped) {
     EXPECT_EQ(batcher.load().items, 0);
     EXPECT_EQ(batcher.load().bytes, 0);
   }
+}
+
+bool BriefJobRunsOnItsCaller(Batcher& batcher) {
+  CountingJob job;
+  job.Add(0, 1);
+  const std::future<void> done = job.done.get_future();
+  EXPECT_TRUE(batcher.Admit(job).ok());
+  batcher.Start(*job.parts[0]);
+  done.wait();
+  batcher.Release(job);
+  return job.storage.front().thread == std::this_thread::get_id();
+}
+
+TEST(BatcherTest, OnlyAnIdleBatcherRunsBriefWorkOnItsCaller) {
+  Batcher batcher({.capacity = {100, 100}, .idle_after = 1h});
+  EXPECT_TRUE(BriefJobRunsOnItsCaller(batcher));
+  EXPECT_FALSE(BriefJobRunsOnItsCaller(batcher));
+}
+
+TEST(BatcherTest, BriefWorkGoesToAWorkerWhileOtherWorkWaits) {
+  CountingJob other;
+  other.Add(1, 2);
+  Batcher batcher({.capacity = {100, 100}});
+  ASSERT_TRUE(batcher.Admit(other).ok());
+  EXPECT_FALSE(BriefJobRunsOnItsCaller(batcher));
+  batcher.Start(*other.parts[0]);
 }
 
 TEST(BatcherTest, RunsDelayedWorkBeforeItEnds) {

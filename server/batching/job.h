@@ -40,14 +40,16 @@ class Part {
  public:
   virtual ~Part() = default;
 
-  // Computes a batch, on a worker. `batch` starts with a slice of this part, and all of it is from
-  // this lane. Other slices of the same parts may be running on other workers.
+  // Computes a batch. `batch` starts with a slice of this part, and all of it is from this lane.
+  // Other slices of the same parts may be running on other threads.
   virtual void Run(std::span<const Slice> batch) = 0;
 
   LaneId lane;
   size_t width = 1;  // The most items in a batch. The same for all parts of a lane.
   size_t items = 0;  // At least one.
   size_t bytes = 0;  // The memory that the part holds, its reply included.
+  // It takes about as long as waking a worker, so an idle batcher runs it where it is started.
+  bool brief = false;
 
  private:
   friend class BatchQueue;

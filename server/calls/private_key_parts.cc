@@ -12,6 +12,9 @@ namespace {
 // What a call keeps for each item, beside its input and its output.
 constexpr size_t kItemOverheadBytes = 128;
 
+// Decrypting this much costs less than one decapsulation.
+constexpr size_t kBriefOutputBytes = 4 << 10;
+
 // An output is held twice: in the part, and in the reply.
 size_t MemoryFor(size_t items, size_t output_bytes) {
   return items * kItemOverheadBytes + 2 * output_bytes;
@@ -40,6 +43,7 @@ void StoredKeyPart::Add(Item& item, const ParsedMessage& message) {
 void StoredKeyPart::Seal() {
   if (work_ == Work::kDecapsulate) output_bytes_ = items * key_->scheme->info().secret_bytes;
   bytes = MemoryFor(items, output_bytes_);
+  brief = items == 1 && !key_->scheme->info().single_use && output_bytes_ <= kBriefOutputBytes;
 }
 
 void StoredKeyPart::Load() {
