@@ -33,7 +33,8 @@ need_packages() {
   mkdir -p "$CACHE"
   as_root apt-get update -qq >&2 || say "some package lists could not be updated"
   if ! as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y --no-install-recommends "${missing[@]}" >"$CACHE/apt.log" 2>&1; then
+    apt-get -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}" \
+    >"$CACHE/apt.log" 2>&1; then
     tail -n 20 "$CACHE/apt.log" >&2
     die "apt-get could not install ${missing[*]}"
   fi
