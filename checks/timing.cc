@@ -184,6 +184,9 @@ int Main(const std::vector<std::string>& arguments) {
     } else if (arguments[i] == "--rounds" && i + 1 < arguments.size()) {
       Require(absl::SimpleAtoi(arguments[++i], &rounds) && rounds >= 400,
               "--rounds is 400 or more");
+    } else if (arguments[i].starts_with('-')) {
+      std::puts("usage: ./dev timing [--isa NAME] [--rounds N] [SCHEME...]");
+      return arguments[i] == "--help" ? 0 : 2;
     } else {
       names.push_back(ValueOf(FindScheme(arguments[i]))->name());
     }

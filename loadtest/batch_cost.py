@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import matplotlib
 
-from loadtest import plots
+from loadtest import figures
 
 
 def main() -> None:
@@ -17,16 +17,16 @@ def main() -> None:
     for row in rows:
         lines[row["isa"]].append((int(row["batch_size"]), float(row["cycles"])))
     peer_cycles = [float(row["peer_cycles"]) for row in rows if row["peer"]]
-    with matplotlib.rc_context(plots.STYLE):
+    with matplotlib.rc_context(figures.STYLE):
         title = f"Cost against batch size, {rows[0]['scheme']}"
-        axes = plots.new_axes(title, "ciphertexts in the batch", "cycles a ciphertext")
-        for (isa, points), colour in zip(lines.items(), plots.COLOURS.values(), strict=False):
+        axes = figures.new_axes(title, "ciphertexts in the batch", "cycles a ciphertext")
+        for (isa, points), colour in zip(lines.items(), figures.COLOURS.values(), strict=False):
             axes.plot(*zip(*sorted(points), strict=True), ".-", color=colour, label=isa)
         if peer_cycles:
             axes.axhline(min(peer_cycles), color="grey", linestyle="--", label=rows[0]["peer"])
-        plots.logarithmic(axes, "")
+        figures.logarithmic(axes, "")
         axes.legend(loc="lower left")
-        sys.stdout.write(plots.svg(axes))
+        sys.stdout.write(figures.svg(axes))
 
 
 if __name__ == "__main__":
