@@ -121,8 +121,8 @@ class Server {
     LogInfo("shutting down");
     RunUntil(Now() + ToChronoNanoseconds(options_.shutdown_delay), signals);
     backend_.gate.Close();
-    backend_.batcher->StopDelaying();
     listeners_->DrainStreams();
+    backend_.batcher->StopDelaying();
     const Time deadline = Now() + ToChronoNanoseconds(options_.shutdown_timeout);
     while (backend_.gate.inside() > 0 && Now() < deadline)
       std::this_thread::sleep_for(milliseconds(5));
