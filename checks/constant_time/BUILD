@@ -36,6 +36,7 @@ cc_library(
         "//core/mlkem",
         "//core/schemes:registry",
         "//core/schemes/qcmdpc",
+        "//core/testing",
         "//core/testing:vectors",
         "//server/keys:key_file",
         "@system//:absl",

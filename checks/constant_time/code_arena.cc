@@ -113,7 +113,7 @@ void CodeArena::FoldRax(uint32_t* checksum) {
 
 void CodeArena::FoldVector(ZydisRegister source, uint32_t* checksum) {
   const size_t bits = ZydisRegisterGetWidth(ZYDIS_MACHINE_MODE_LONG_64, source);
-  const unsigned id = ZydisRegisterGetId(source);
+  const unsigned id = static_cast<uint8_t>(ZydisRegisterGetId(source));
   const uint8_t operands = 0x05 | (id & 7) << 3;
   if (bits < 512 && id < 16) {
     const uint8_t vex = 0xfe ^ (id & 8) << 4;

@@ -11,6 +11,7 @@
 #include "core/mlkem/mlkem.h"
 #include "core/schemes/qcmdpc/short_key.h"
 #include "core/schemes/registry.h"
+#include "core/testing/testing.h"
 #include "server/keys/key_file.h"
 
 namespace pqbatch::checks {
@@ -46,7 +47,7 @@ void ImportedKeys(Watcher& watcher, Isa /*isa*/) {
   const Scheme& scheme = *ValueOf(FindScheme("mlkem768"));
   const Digest256 half = Sha256({});
   const std::string key(AsText(ConcatenateSecrets({half, half})));
-  const std::string pkcs8 = absl::HexStringToBytes("3054020100300b060960864801650304040204428040");
+  const std::string pkcs8(AsText(FromHex("3054020100300b060960864801650304040204428040")));
   const std::string der = absl::Base64Escape(pkcs8 + key);
   const size_t header_digits = DivideRoundingUp(8 * pkcs8.size(), 6);
   const struct {

@@ -31,6 +31,7 @@ cc_binary(
         "//core/message",
         "//core/mlkem",
         "//core/schemes:registry",
+        "//core/testing",
         "//proto:kem_messages",
         "//server/access:policy",
         "//server/calls:messages",

@@ -11,6 +11,7 @@
 #include "core/mlkem/mlkem.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
+#include "core/testing/testing.h"
 #include "server/keys/key_file.h"
 #include "server/keys/state_file.h"
 
@@ -18,7 +19,7 @@ namespace pqbatch::checks {
 namespace {
 
 std::string Text(ByteView bytes) { return std::string(AsText(bytes)); }
-std::string Unhex(const char* hex) { return absl::HexStringToBytes(hex); }
+std::string Unhex(const char* hex) { return std::string(AsText(FromHex(hex))); }
 
 std::string Pem(const std::string& label, const std::string& der) {
   return absl::StrCat("-----BEGIN ", label, "-----\r\n", absl::Base64Escape(der), "\n-----END ",

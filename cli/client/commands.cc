@@ -129,14 +129,13 @@ struct Health {
 };
 
 template <typename Action>
-Command MakeCommand(std::string name, std::string help) {
+Command MakeCommand(const char* name, const char* help) {
   const auto state = std::make_shared<std::pair<Action, Connection>>();
   std::vector<Flag> flags = state->first.Flags();
   for (Flag& flag : state->second.Flags()) flags.push_back(std::move(flag));
-  return {
-      .name = std::move(name), .help = std::move(help), .flags = std::move(flags), .run = [state] {
-        return state->first.Run(state->second);
-      }};
+  return {.name = name, .help = help, .flags = std::move(flags), .run = [state] {
+            return state->first.Run(state->second);
+          }};
 }
 
 }  // namespace

@@ -92,6 +92,7 @@ Code RandomCode(const Params& params, size_t subfield_bits, size_t word_bits, Te
 
 std::vector<Bytes> EveryWord(size_t bits) {
   std::vector<Bytes> words;
+  words.reserve(size_t{1} << bits);
   for (uint32_t word = 0; word < 1U << bits; ++word) {
     words.push_back({static_cast<uint8_t>(word), static_cast<uint8_t>(word >> 8)});
   }

@@ -70,8 +70,8 @@ template <size_t kSize>
     static_assert(kSize % 2 == 0);
     constexpr size_t kHalf = kSize / 2;
     // Sums need no lanes, so they take two Blocks at a time where a register holds as much.
-    using V = std::conditional_t < kHalf % 2 == 0 && kBlockWords<kVectorWords, simd::Words4, Block>;
-    constexpr size_t kStride = sizeof(V) / sizeof(Block);
+    constexpr size_t kStride = kHalf % 2 == 0 && kBlockWords < kVectorWords ? 2 : 1;
+    using V = std::conditional_t<kStride == 2, simd::Words4, Block>;
     alignas(V) Block a_sum[kHalf];
     alignas(V) Block b_sum[kHalf];
     alignas(V) Block middle[kSize];

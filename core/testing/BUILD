@@ -11,6 +11,7 @@ cc_library(
         "//core/base:bytes",
         "//core/simd:isa",
         "@system//:absl",
+        "@system//:sodium",
     ],
 )
 

@@ -42,10 +42,10 @@ inline void SetContents(const std::string& path, std::string_view contents) {
   std::ofstream(path, std::ios::binary) << contents;
 }
 
-inline const absl::Status& StatusOf(const absl::Status& status) { return status; }
+inline absl::Status StatusOf(const absl::Status& status) { return status; }
 
 template <typename T>
-const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
+absl::Status StatusOf(const absl::StatusOr<T>& result) {
   return result.status();
 }
 
@@ -53,7 +53,7 @@ const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
 template <typename Result>
 ::testing::AssertionResult Fails(const Result& result, absl::StatusCode code,
                                  const std::string& text = "") {
-  const absl::Status& status = StatusOf(result);
+  const absl::Status status = StatusOf(result);
   const bool matches =
       status.code() == code && std::string(status.message()).find(text) != std::string::npos;
   return ::testing::AssertionResult(matches) << "the status is " << status;

@@ -38,7 +38,7 @@ ruff() { python_tool ruff "$@"; }
 # Tests need no annotations.
 mypy() {
   local sources
-  mapfile -t sources < <(printf '%s\n' "$@" | grep -vE '^e2e/|(^|/)(test_[^/]*|conftest)\.py$')
+  mapfile -t sources < <(printf '%s\n' "$@" | grep -vE '^(e2e|deploy/test)/|(^|/)(test_[^/]*|conftest)\.py$')
   ((${#sources[@]} == 0)) || python_tool mypy "${sources[@]}"
 }
 
@@ -51,18 +51,21 @@ buildifier() {
 
 # A header is checked as a part of the sources in its folder.
 clang_tidy() {
-  local file sources
+  local file sources targets
   need_build_packages
   need_packages libclang-rt-19-dev libzydis-dev valgrind # For the headers that checks/ includes.
   bazel query 'kind(genrule, //...)' 2>/dev/null | xargs -r bazel build >&2
-  bazel aquery --output=jsonproto 'mnemonic(CppCompile, deps(//...))' 2>/dev/null |
+  # To aquery, //... leaves out the targets that are tagged manual.
+  targets=$(bazel query 'kind("cc_(binary|library|test)", //...)' 2>/dev/null | xargs)
+  bazel aquery --output=jsonproto "mnemonic(CppCompile, set($targets))" 2>/dev/null |
     /usr/bin/python3 tools/compile_commands.py >"$CACHE/compile_commands.json"
   mapfile -t sources < <(
     for file in "$@"; do
       if [[ $file == *.cc ]]; then echo "$file"; else git ls-files ":(glob)${file%/*}/*.cc"; fi
     done | sort -u
   )
-  printf '%s\n' "${sources[@]}" |
+  # Without huge pages, a third of its time goes to page faults.
+  printf '%s\n' "${sources[@]}" | GLIBC_TUNABLES=glibc.malloc.hugetlb=1 \
     xargs -r -n 4 -P "$(nproc)" clang-tidy-19 --quiet --config-file=.clang-tidy -p "$CACHE" 2>&1 |
     { grep -vE '^[0-9]+ warnings? generated' || true; }
 }
