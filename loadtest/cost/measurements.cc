@@ -15,7 +15,7 @@ namespace {
 
 constexpr char kSmallScheme[] = "mceliece348864f";
 
-Trial CallTrial(const Target& target, std::vector<Exchange> exchanges, size_t calls,
+Trial CallTrial(const Target& target, const std::vector<Exchange>& exchanges, size_t calls,
                 size_t concurrency, size_t items_per_call = 1) {
   return ServerTrial(target, calls * items_per_call,
                      [=, &target] { return target.client.Call(exchanges, calls, concurrency); });

@@ -86,6 +86,7 @@ TEST(BatcherTest, EveryItemRunsOnceOrIsDropped) {
     Batcher batcher({.workers = 3, .capacity = {100, 200}, .max_delay = delay, .idle_after = 0s});
     {
       std::vector<std::jthread> callers;
+      callers.reserve(std::size(jobs));
       for (size_t i = 0; i < std::size(jobs); ++i) {
         callers.emplace_back([&, i] { CallAtRandom(batcher, i, jobs[i]); });
       }

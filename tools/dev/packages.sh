@@ -31,13 +31,16 @@ need_packages() {
   ((${#missing[@]} > 0)) || return 0
   say "installing ${missing[*]}"
   mkdir -p "$CACHE"
-  as_root apt-get update -qq >&2 || say "some package lists could not be updated"
-  if ! as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}" \
-    >"$CACHE/apt.log" 2>&1; then
-    tail -n 20 "$CACHE/apt.log" >&2
-    die "apt-get could not install ${missing[*]}"
-  fi
+  {
+    flock 9 # Commands may run side by side.
+    as_root apt-get update -qq >&2 || say "some package lists could not be updated"
+    if ! as_root env DEBIAN_FRONTEND=noninteractive \
+      apt-get -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}" \
+      >"$CACHE/apt.log" 2>&1; then
+      tail -n 20 "$CACHE/apt.log" >&2
+      die "apt-get could not install ${missing[*]}"
+    fi
+  } 9>"$CACHE/apt.lock"
 }
 
 need_build_packages() {

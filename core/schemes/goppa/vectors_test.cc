@@ -95,6 +95,7 @@ TEST_P(GoppaVectorsTest, DecapsulatesEachCaseInEveryLane) {
   for (const Isa isa : variant ? std::vector{BestIsa()} : SupportedIsas()) {
     const auto prepared = *scheme.Prepare(key.private_key, isa);
     std::vector<const CiphertextVector*> batch;
+    batch.reserve(cases.size() * kBatchWidth);
     for (size_t i = 0; i < cases.size() * kBatchWidth; ++i) {
       batch.push_back(cases[(i / kBatchWidth + i % kBatchWidth) % cases.size()]);
     }
@@ -130,7 +131,7 @@ TEST_P(GoppaVectorsTest, EncapsulatesToTheDerivedPublicKey) {
 INSTANTIATE_TEST_SUITE_P(All, GoppaVectorsTest, ::testing::ValuesIn(GoppaSchemes()),
                          [](const auto& info) { return info.param->name(); });
 
-const Scheme& Named(const std::string& name) {
+const Scheme& Named(std::string_view name) {
   return **std::ranges::find(GoppaSchemes(), name, &Scheme::name);
 }
 
