@@ -53,6 +53,7 @@ TEST(KeyPoolsTest, NoKeyLeavesTwiceAndThePoolStaysBounded) {
     EXPECT_EQ(pools.pooled(kScheme), 0);
     {
       std::vector<std::jthread> callers;
+      callers.reserve(std::size(waiters));
       for (Waiter& waiter : waiters)
         callers.emplace_back([&] { pools.Request(kScheme, 75, waiter); });
     }
