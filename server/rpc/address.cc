@@ -55,12 +55,12 @@ absl::StatusOr<std::vector<Address>> Address::Resolve(const std::string& text) {
     std::memcpy(&address.storage_, entry->ai_addr, address.size_ = entry->ai_addrlen);
     address.set_port(port);
     if (std::ranges::count(addresses, address.ToString(), &Address::ToString) == 0) {
-      addresses.push_back(address);
+      // IPv4 first, since a machine may have IPv6 turned off.
+      addresses.insert(std::ranges::upper_bound(addresses, address.family(), {}, &Address::family),
+                       address);
     }
   }
   freeaddrinfo(found);
-  // IPv4 first, since a machine may have IPv6 turned off.
-  std::ranges::stable_sort(addresses, {}, &Address::family);
   return addresses;
 }
 
