@@ -20,29 +20,19 @@ debian_mirror() {
     awk '!found && $1 ~ /^(bookworm|trixie|stable|oldstable)$/ { print $2; found = 1 }'
 }
 
-# Asks the system's own mirror, with lists of its own, so that apt's state stays as it is.
+# Asks the system's own mirror.
 unpack_libmceliece() (
-  local target mirror work deb
+  local target mirror work
   target=$(realpath -m "$1")
   mirror=$(debian_mirror)
   [[ -n $mirror ]] || return 1
   say "unpacking libmceliece into $target"
   mkdir -p "${target%/*}" && work=$(mktemp -d "$target.XXXXXX") && cd "$work" || return 1
   trap 'rm -rf "$work"' EXIT
-  mkdir -p lists/partial
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >trixie.list
-  cat >apt.conf <<CONFIG
+  unpack_packages mceliece libmceliece1 librandombytes1 <<CONFIG || return 1
 Dir::Etc::SourceList "$work/trixie.list";
 Dir::Etc::SourceParts "-";
-Dir::State::Lists "$work/lists";
-Dir::Cache "$work";
-Acquire::Languages "none";
-APT::Sandbox::User "$(id -un)";
-#clear APT::Update::Post-Invoke;
-#clear APT::Update::Post-Invoke-Success;
 CONFIG
-  apt-get -qq -c apt.conf update >&2 || return 1
-  apt-get -qq -c apt.conf download mceliece libmceliece1 librandombytes1 >&2 || return 1
-  for deb in ./*.deb; do dpkg-deb --extract "$deb" tree || return 1; done
   mv -T tree "$target"
 )

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds liboqs, the peer for BIKE and ML-KEM, from the source in its makers' crates.io package.
+# Builds liboqs, the peer for BIKE and ML-KEM, from the source in its makers' Rust package.
 # Sourced from the root of the tree, after packages.sh.
 
 OQS_CRATE_VERSION=0.11.0+liboqs-0.13.0

@@ -43,6 +43,24 @@ need_packages() {
   } 9>"$CACHE/apt.lock"
 }
 
+# unpack_packages NAME... <APT_CONFIG: downloads into the current directory, and extracts into
+# ./tree. It has lists of its own, so apt's state stays as it is.
+unpack_packages() {
+  local deb
+  mkdir -p lists/partial
+  cat >apt.conf
+  cat >>apt.conf <<CONFIG
+Dir::State::Lists "$PWD/lists";
+Dir::Cache "$PWD";
+Acquire::Languages "none";
+APT::Sandbox::User "$(id -un)";
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+CONFIG
+  apt-get -qq -c apt.conf update >&2 && apt-get -qq -c apt.conf download "$@" >&2 || return 1
+  for deb in ./*.deb; do dpkg-deb --extract "$deb" tree || return 1; done
+}
+
 need_build_packages() {
   need_packages bazel-bootstrap g++ pkg-config protobuf-compiler protobuf-compiler-grpc \
     libabsl-dev libcli11-dev libgmock-dev libgrpc++-dev libgtest-dev libjemalloc-dev \

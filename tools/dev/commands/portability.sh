@@ -5,30 +5,19 @@ source tools/dev/packages.sh
 
 ARM=$CACHE/arm64
 
-# Unpacks Debian's arm64 libraries, with lists of its own, so that apt's state stays as it is.
 unpack_arm64_libraries() (
-  local work deb libraries=(libabsl-dev libgmock-dev libgtest-dev libsodium-dev libssl-dev)
+  local work libraries=(libabsl-dev libgmock-dev libgtest-dev libsodium-dev libssl-dev)
   say "unpacking arm64 libraries into $ARM"
   mkdir -p "$CACHE"
   work=$(mktemp -d "$ARM.XXXXXX")
   trap 'rm -rf "$work"' EXIT
   cd "$work"
-  mkdir -p lists/partial
-  cat >apt.conf <<CONFIG
+  unpack_packages "${libraries[@]}" zlib1g-dev libzstd-dev <<CONFIG
 APT::Architecture "arm64";
 #clear APT::Architectures;
 APT::Architectures { "arm64"; };
-Dir::State::Lists "$work/lists";
 Dir::State::status "/dev/null";
-Dir::Cache "$work";
-Acquire::Languages "none";
-APT::Sandbox::User "$(id -un)";
-#clear APT::Update::Post-Invoke;
-#clear APT::Update::Post-Invoke-Success;
 CONFIG
-  apt-get -qq -c apt.conf update
-  apt-get -qq -c apt.conf download "${libraries[@]}" zlib1g-dev libzstd-dev
-  for deb in ./*.deb; do dpkg-deb --extract "$deb" tree; done
   # The shared libraries are in other packages. Without these links, the linker takes the archives.
   find tree -name '*.so' -delete
   mv -T tree "$ARM"
