@@ -11,12 +11,12 @@ namespace {
 constexpr size_t kStackBytes = 32 << 10;  // More than either path uses.
 
 // The fewest words for which a pass of the batch path costs less than the single path does, from
-// `pqbatch bench --batch_size 1-64`. It varies little with t, and the costs are level around it.
+// `pqbatch bench --batch_size 1-64`. It varies by up to a quarter with t.
 size_t Crossover(const Params& params, Isa isa) {
   const bool small_field = params.field_bits == 12;
-  if (isa == Isa::kPortable) return small_field ? 11 : 16;
-  if (isa == Isa::kAvx2) return small_field ? 27 : 42;
-  return small_field ? 33 : 47;
+  if (isa == Isa::kPortable) return small_field ? 16 : 18;
+  if (isa == Isa::kAvx2) return small_field ? 45 : 53;
+  return small_field ? 42 : 44;
 }
 
 }  // namespace
@@ -24,15 +24,17 @@ size_t Crossover(const Params& params, Isa isa) {
 Decoder::Decoder(const Params& params, const Polynomial& g, ByteView control_bits, WordRange range,
                  Isa isa)
     : params_(params),
-      word_bits_(range.bits),
+      range_(range),
       isa_(isa),
       columns_(SyndromeStrips(params) * RoundUp(range.bits, 64)),
+      weights_(SyndromeWeightCount(params)),
       swap_bytes_(8 * params.control_bytes()),
       swap_bits_(params.benes_layers() * params.field_size() / 64) {
   const Permutation permutation = PermutationFromControlBits(params, control_bits);
   const auto support = ReverseBits(params, std::span(permutation).subspan(range.first, range.bits));
   SetupKernelsFor(isa).syndrome_columns(params, g.data(), support.data(), range.bits,
                                         columns_.data());
+  SingleKernelsFor(isa).syndrome_weights(params, g.data(), weights_.data());
   size_t bit = 0;
   for (size_t layer = 0; layer < params.benes_layers(); ++layer) {
     for (size_t pair = 0; pair < params.field_size() / 2; ++pair, ++bit) {
@@ -61,8 +63,13 @@ void Decoder::Decode(std::span<const ByteView> words, MutableRows errors, uint64
 void Decoder::Decode(std::span<const ByteView> words, MutableRows errors, uint64_t* decoded,
                      Path path) const {
   const StackWiper wiper(kStackBytes);
-  const DecodingTables tables{params_, word_bits_, columns_.data(), swap_bytes_.data(),
-                              swap_bits_.data()};
+  const DecodingTables tables{.params = params_,
+                              .word_first = range_.first,
+                              .word_bits = range_.bits,
+                              .columns = columns_.data(),
+                              .weights = weights_.data(),
+                              .swap_bytes = swap_bytes_.data(),
+                              .swap_bits = swap_bits_.data()};
   if (path == Path::kBatch) {
     BatchKernelsFor(isa_).decode(tables, words.data(), words.size(), errors, decoded);
   } else {
@@ -79,7 +86,8 @@ void Decoder::Decode(std::span<const ByteView> words, MutableRows errors, uint64
 }
 
 size_t Decoder::memory_bytes() const {
-  return std::span(columns_).size_bytes() + swap_bytes_.size() + std::span(swap_bits_).size_bytes();
+  return std::span(columns_).size_bytes() + std::span(weights_).size_bytes() + swap_bytes_.size() +
+         std::span(swap_bits_).size_bytes();
 }
 
 }  // namespace pqbatch::goppa

@@ -46,10 +46,11 @@ class Decoder {
 
  private:
   Params params_;
-  size_t word_bits_;
+  WordRange range_;
   Isa isa_;
   // See DecodingTables.
   LockedVector<Strip> columns_;
+  LockedVector<SlicedElements> weights_;
   LockedBytes swap_bytes_;
   LockedVector<uint64_t> swap_bits_;
 };

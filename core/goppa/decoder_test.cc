@@ -169,6 +169,31 @@ TEST(DecoderTest, AgreesOnCraftedAndRandomErrorsAtFullSize) {
   }
 }
 
+// The single path works on 128 coefficients at a time, in a window that shrinks from 2t to t + 2.
+TEST(DecoderTest, AgreesAtWeightsAroundEachMultipleOf64) {
+  TestRandom random(10);
+  for (const size_t bits : {12, 13}) {
+    for (const size_t t : {63, 64, 65, 126, 127, 128, 129}) {
+      const Params params{bits, 512, t};
+      std::vector<Bytes> words;
+      for (const size_t weight : {t - 1, t, t, t + 1}) {
+        words.push_back(MakeError(params, weight, params.length, params.length, random));
+      }
+      EXPECT_EQ(ExpectAgreement(RandomCode(params, bits, params.length, random), words), 2)
+          << "m = " << bits << ", t = " << t;
+    }
+  }
+}
+
+TEST(DecoderTest, ReadsOnlyItsRangeAtAnyOffset) {
+  TestRandom random(11);
+  for (const size_t first : {3, 59, 64, 253, 4096 - 7}) {
+    Code code = RandomCode({12, 4096, 2}, 12, 7, random);
+    code.range.first = first;
+    EXPECT_GE(ExpectAgreement(code, EveryWord(9)), 4 * Binomial(7, 2)) << first;
+  }
+}
+
 // Errors on a subspace, under a g that is constant there, have power sums that are mostly zero. So
 // Berlekamp-Massey meets long runs of zero discrepancies, and L grows in leaps.
 TEST(DecoderTest, AgreesWhenMostSyndromesAreZero) {

@@ -1,17 +1,18 @@
 #include "core/goppa/fft_plan.h"
 
+#include <array>
 #include <bit>
-#include <vector>
 
 #include "core/goppa/field.h"
 
 namespace pqbatch::goppa {
 namespace {
 
-// The polynomials s_j for the basis whose j-th member is point 2^((j + rotation) mod m).
+using Basis = std::array<uint32_t, kFftLevels>;  // The points b_j.
+
 class SubspacePolynomials {
  public:
-  SubspacePolynomials(size_t field_bits, size_t rotation) : field_(field_bits) {
+  SubspacePolynomials(size_t field_bits, const Basis& basis) : field_(field_bits) {
     terms_[0][0] = 1;
     for (size_t j = 0; j < kFftLevels; ++j) {
       // s^2 + s vanishes where s is 0 or 1.
@@ -19,7 +20,8 @@ class SubspacePolynomials {
         terms_[j][l] ^= terms_[j - 1][l];
         terms_[j][l + 1] ^= field_.Multiply(terms_[j - 1][l], terms_[j - 1][l]);
       }
-      const Gf scale = field_.Inverse(At(j, 1U << (j + rotation) % field_bits));
+      scales_[j] = At(j, basis[j]);
+      const Gf scale = field_.Inverse(scales_[j]);
       for (size_t l = 0; l <= j; ++l) terms_[j][l] = field_.Multiply(terms_[j][l], scale);
     }
   }
@@ -33,6 +35,9 @@ class SubspacePolynomials {
     return value;
   }
 
+  // The c of SingleFftPlan::twists.
+  Gf scale(size_t j) const { return scales_[j]; }
+
   void GetDivisors(Gf (&divisor)[kFftLevels][kFftLevels]) const {
     for (size_t j = 0; j < kFftLevels; ++j) {
       for (size_t l = 0; l < j; ++l) divisor[j][l] = terms_[j][l];
@@ -43,13 +48,14 @@ class SubspacePolynomials {
  private:
   Field field_;
   Gf terms_[kFftLevels][kFftLevels] = {};  // terms_[j][l] multiplies x^(2^l) in s_j.
+  Gf scales_[kFftLevels] = {};
 };
 
 template <size_t kFieldBits>
 class OwnedBatchPlan : public BatchFftPlan {
  public:
   OwnedBatchPlan() : BatchFftPlan{} {
-    const SubspacePolynomials polynomials(kFieldBits, 0);
+    const SubspacePolynomials polynomials(kFieldBits, {1, 2, 4, 8, 16, 32, 64, 128});
     polynomials.GetDivisors(divisor);
     Gf* level = storage_;
     for (size_t j = 0; j < kFftLevels; ++j) {
@@ -73,36 +79,28 @@ void SetLane(SlicedElements& elements, size_t lane, Gf value) {
   }
 }
 
-void FillMonomials(const Field& field, const SubspacePolynomials& polynomials,
-                   SingleFftPlan& plan) {
-  Gf divisor[kFftLevels][kFftLevels] = {};
-  polynomials.GetDivisors(divisor);
-  for (size_t degree = 0; degree <= kMaxErrorWeight; ++degree) {
-    std::vector<Gf> f(degree + 1);
-    f[degree] = 1;
-    const auto times = [&](size_t i, Gf c) { return f[i] == 0 ? 0 : field.Multiply(f[i], c); };
-    ToSubspaceBasis(
-        divisor, f.size(), [&](size_t i, Gf c) { f[i] = times(i, c); },
-        [&](size_t i, size_t k, Gf c) { f[i] ^= times(k, c); });
-    for (size_t i = 0; i <= degree; ++i) SetLane(plan.monomials[degree], i, f[i]);
-  }
-}
-
 const SingleFftPlan* NewSinglePlan(size_t field_bits) {
   const Field field(field_bits);
-  const SubspacePolynomials polynomials(field_bits, 8);
-  const size_t levels = field_bits - 8;
+  const size_t r = field_bits - 8;
+  Basis basis;
+  for (size_t j = 0; j < kFftLevels; ++j) basis[j] = j < r ? 256 << j : j == r ? 128 : 1 << (j - 1);
+  const SubspacePolynomials polynomials(field_bits, basis);
+
   auto* const plan = new SingleFftPlan{};
-  FillMonomials(field, polynomials, *plan);
-  for (uint32_t lane = 0; lane < 256; ++lane) {
-    for (size_t k = 0; k <= kMaxErrorWeight >> levels; ++k) {
-      Gf member = 1;
-      for (size_t j = levels; j < kFftLevels; ++j) {
-        if ((k << levels >> j) & 1) member = field.Multiply(member, polynomials.At(j, lane));
-      }
-      SetLane(plan->folds[k], lane, member);
+  for (size_t j = 0; j < kFftLevels; ++j) {
+    Gf power = 1;
+    for (uint32_t lane = 0; lane < 256; ++lane) {
+      SetLane(plan->twists[j], lane, power);
+      if ((lane + 1) % (1 << j) == 0) power = field.Multiply(power, polynomials.scale(j));
     }
-    for (uint32_t index = 1; index < 1U << levels; ++index) {
+  }
+  for (uint32_t lane = 0; lane < 256; ++lane) {
+    for (size_t j = r; j < kFftLevels; ++j) {
+      // Lane bit 7 and those from r to j - 1 are still part of a coefficient's index.
+      const uint32_t unsettled = 128 | ((1 << j) - (1 << r));
+      SetLane(plan->lane_twiddles[j], lane, polynomials.At(j, lane & ~unsettled));
+    }
+    for (uint32_t index = 1; index < 1U << r; ++index) {
       const uint32_t vector = index & (index - 1);
       SetLane(plan->twiddles[index], lane,
               polynomials.At(std::countr_zero(index), 256 * vector + lane));

@@ -32,36 +32,27 @@ struct alignas(32) SlicedElements {
   uint64_t planes[kMaxFieldBits][4];
 };
 
-// For one polynomial over 256 lanes: vector v has point 256v + i in lane i. The basis is the points
-// 256, 512, ... and then 1, 2, ..., so that each lane has a coset of R = 2^m / 256 points to
-// itself.
+// For one polynomial over 256 lanes, in R = 2^r = 2^m / 256 vectors: vector v ends with point
+// 256v + i in lane i.
+//
+// Level j is the step that uses s_j. It pairs values, and is cheapest when they are in the same
+// lane of two vectors. That is so for the last r levels, whose basis members are the points 256,
+// 512, ... Each of the levels 7 down to r starts by exchanging bit j of the lane's number for the
+// top bit of the vector's. That leaves level j's outcome in lane bit j - 1, and level r's, after
+// one more exchange, in lane bit 7: those bits' points are the rest of the basis. Lane bits under r
+// tell apart the copies of the polynomial with which the transform starts.
 struct SingleFftPlan {
-  // Lane i of monomials[d] is the i-th coefficient of x^d in the subspace basis.
-  SlicedElements monomials[kMaxErrorWeight + 1];
-  // folds[k] is member k * R of the subspace basis, on each lane's coset.
-  SlicedElements folds[kMaxErrorWeight / 16 + 1];
-  // twiddles[v + 2^j], for v a multiple of 2^(j+1), is s_j on vector v.
+  // Lane i of twists[j] is c^(i >> j), where c s_j is s_(j-1)^2 + s_(j-1), or x for j = 0. These
+  // and additions rewrite a polynomial in the subspace basis, as in Gao and Mateer's FFT.
+  SlicedElements twists[kFftLevels];
+  // lane_twiddles[j], for j >= r, is s_j in each lane at level j.
+  SlicedElements lane_twiddles[kFftLevels];
+  // twiddles[v + 2^j], for j < r and v a multiple of 2^(j+1), is s_j on vector v.
   SlicedElements twiddles[32];
 };
 
 // Made on first use, and kept.
 const BatchFftPlan& BatchFftPlanFor(size_t field_bits);
 const SingleFftPlan& SingleFftPlanFor(size_t field_bits);
-
-// Rewrites the `count` coefficients of a polynomial, lowest first, in the subspace basis, by long
-// division. scale(i, c) multiplies coefficient i by c. add(i, k, c) adds c times coefficient k,
-// which was the last to be scaled, to coefficient i.
-template <typename Scale, typename Add>
-[[gnu::always_inline]] inline void ToSubspaceBasis(const Gf (&divisor)[kFftLevels][kFftLevels],
-                                                   size_t count, Scale scale, Add add) {
-  for (size_t level = kFftLevels; level-- > 0;) {
-    const size_t half = size_t{1} << level;
-    for (size_t i = count; i-- > 0;) {
-      if ((i & half) == 0) continue;
-      scale(i, divisor[level][level]);
-      for (size_t l = 0; l < level; ++l) add(i - half + (size_t{1} << l), i, divisor[level][l]);
-    }
-  }
-}
 
 }  // namespace pqbatch::goppa

@@ -7,6 +7,7 @@ cc_library(
     hdrs = ["kernels.h"],
     deps = [
         "//core/base:bytes",
+        "//core/goppa:fft_plan",
         "//core/goppa:params",
         "//core/simd:dispatch",
     ],
@@ -37,8 +38,9 @@ cc_library(
             "factor.h",
             "public_index.h",
             "strip.h",
+            "word_bits.h",
         ],
         "setup": ["bit_matrix.h"],
-        "single": glob(["single_*.h"]) + ["strip.h"],
+        "single": glob(["single_*.h"]) + ["word_bits.h"],
     }.items()
 ]

@@ -69,11 +69,20 @@ class BatchRoots {
     Copy(to + product, to);
   }
 
+  // Rewrites the polynomial in the subspace basis, by long division.
   void ChangeBasis() {
     E* const f = polynomial_.data();
-    ToSubspaceBasis(
-        plan_.divisor, degree_ + 1, [&](size_t i, Gf c) { AddMultiple(c ^ 1, f[i], f[i]); },
-        [&](size_t i, size_t k, Gf c) { AddMultiple(c, f[k], f[i]); });
+    for (size_t level = kFftLevels; level-- > 0;) {
+      const size_t half = size_t{1} << level;
+      const Gf* const divisor = plan_.divisor[level];
+      for (size_t i = degree_ + 1; i-- > 0;) {
+        if ((i & half) == 0) continue;
+        AddMultiple(divisor[level] ^ 1, f[i], f[i]);
+        for (size_t l = 0; l < level; ++l) {
+          AddMultiple(divisor[l], f[i], f[i - half + (size_t{1} << l)]);
+        }
+      }
+    }
   }
 
   void MakeTerms() {

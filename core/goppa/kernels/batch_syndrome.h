@@ -9,6 +9,7 @@
 #include "core/goppa/kernels/kernels.h"
 #include "core/goppa/kernels/public_index.h"
 #include "core/goppa/kernels/strip.h"
+#include "core/goppa/kernels/word_bits.h"
 #include "core/simd/transpose.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {

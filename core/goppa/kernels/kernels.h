@@ -6,14 +6,15 @@
 #include <cstdint>
 
 #include "core/base/bytes.h"
+#include "core/goppa/fft_plan.h"
 #include "core/goppa/params.h"
 #include "core/simd/dispatch.h"
 
 namespace pqbatch::goppa {
 
 // A syndrome is S_0 .. S_(2t-1), where S_j sums a^j / g(a)^2 over the support elements a at which
-// the word has a one. As a bit string it has bit b of S_j at 2t * b + (2t - 1 - j), and is cut
-// into strips.
+// the word has a one. For the batch path it is a bit string, with bit b of S_j at
+// 2t * b + (2t - 1 - j), and is cut into strips.
 struct alignas(64) Strip {
   uint64_t words[8];
 };
@@ -23,11 +24,18 @@ constexpr size_t SyndromeStrips(const Params& params) {
   return DivideRoundingUp(2 * params.check_bits(), kStripBits);
 }
 
+constexpr size_t SyndromeWeightCount(const Params& params) {
+  return DivideRoundingUp(2 * params.error_weight, 256) * params.field_size() / 256;
+}
+
 struct DecodingTables {
   Params params;
-  size_t word_bits;  // The size of a received word.
+  size_t word_first;  // The position of a received word's first bit.
+  size_t word_bits;
   // Strip s of the syndrome of the word's bit i is at s * column_count() + i. The rest are zero.
   const Strip* columns;
+  // For the single path: 1 / g(a)^2 at each point a, then, if 2t > 256, a^256 times that.
+  const SlicedElements* weights;
   // The Benes network that takes a value per point to a value per position. In layer k, byte
   // k * 2^(m-1) + j is all ones if pair j swaps; so is bit k * 2^m + p, for its lower member p.
   const uint8_t* swap_bytes;
@@ -48,6 +56,8 @@ PQBATCH_DECLARE_KERNELS(BatchKernels)
 struct SingleKernels {
   void (*decode)(const DecodingTables& tables, ByteView word, uint8_t* roots,
                  uint64_t* full_length);
+  // Fills DecodingTables::weights, from the t + 1 coefficients of g.
+  void (*syndrome_weights)(const Params& params, const Gf* g, SlicedElements* weights);
   // Berlekamp-Massey on 2t elements. Returns a mask that says whether the shortest recurrence has
   // length t, and if so writes a multiple of its characteristic polynomial: t + 1 coefficients.
   uint64_t (*shortest_recurrence)(const Params& params, const Gf* sequence, Gf* polynomial);

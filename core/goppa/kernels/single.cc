@@ -1,4 +1,5 @@
-// The path for one received word, bitsliced over its coefficients and over the field's points.
+// The path for one received word, bitsliced over its coefficients and over the field's points. It
+// reads little of a key, which may well have left the cache since it was last used.
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -6,92 +7,94 @@
 #include "core/base/secret.h"
 #include "core/base/stage_timer.h"
 #include "core/goppa/kernels/kernels.h"
+#include "core/goppa/kernels/single_fft.h"
 #include "core/goppa/kernels/single_locator.h"
-#include "core/goppa/kernels/single_roots.h"
-#include "core/goppa/kernels/strip.h"
+#include "core/goppa/kernels/single_permute.h"
+#include "core/goppa/kernels/word_bits.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 namespace {
 
-struct Syndrome {
-  Strip strips[SyndromeStrips({kMaxFieldBits, 0, kMaxErrorWeight}) +
-               kSyndromeOverread / sizeof(Strip)] = {};
+template <int M>
+constexpr size_t kVectors = SingleFft<M>::kVectors;
 
-  uint8_t* bytes() { return reinterpret_cast<uint8_t*>(strips); }
-};
-
-// The word is public, so only the columns of its ones are read.
-void ComputeSyndrome(const DecodingTables& tables, ByteView word, Syndrome& syndrome) {
-  uint16_t ones[kMaxWordBits];
-  size_t count = 0;
-  for (size_t block = 0; block < tables.column_count() / 64; ++block) {
-    for (uint64_t bits = WordBits(word, tables.word_bits, block); bits != 0; bits &= bits - 1) {
-      ones[count++] = 64 * block + __builtin_ctzll(bits);
+template <int M>
+void SyndromeWeights(const Params& params, const Gf* g, SlicedElements* weights) {
+  using E = Element<M, Words4>;
+  const Scratch<E> values(2 * kVectors<M>);
+  E* const points = values.data() + kVectors<M>;
+  E polynomial;
+  Slice(g, params.error_weight + 1, polynomial);
+  SingleFft<M>(params.error_weight + 1).Evaluate(polynomial, values.data());
+  SingleFft<M>(2).Evaluate(E::OneIn(Words4{2}), points);
+  for (size_t v = 0; v < kVectors<M>; ++v) {
+    E weight;
+    Invert(values[v], weight);
+    Square(weight, 1, weight);
+    Square(points[v], 8, points[v]);
+    for (size_t i = v; i < SyndromeWeightCount(params); i += kVectors<M>) {
+      std::memcpy(&weights[i], &weight, sizeof(weight));
+      Multiply(weight, points[v], weight);
     }
-  }
-  for (size_t strip = 0; strip < SyndromeStrips(tables.params); ++strip) {
-    const Strip* const columns = tables.columns + strip * tables.column_count();
-    StripSum sum;
-    for (size_t i = 0; i < count; ++i) sum.Add(columns[ones[i]]);
-    sum.StoreTo(syndrome.strips[strip]);
   }
 }
 
-// The Benes network on a string of 2^m bits.
-void PermuteBits(const DecodingTables& tables, Words4* bits) {
-  const size_t vectors = tables.params.field_size() / 256;
-  const uint64_t* swaps = tables.swap_bits;
-  for (size_t layer = 0; layer < tables.params.benes_layers(); ++layer) {
-    const size_t gap = tables.params.benes_gap(layer);
-    for (size_t v = 0; v < vectors; ++v, swaps += 4) {
-      const Words4 x = bits[v];
-      const auto mask = Load<Words4>(swaps);
-      if (gap < 64) {
-        const Words4 change = (x ^ (x >> gap)) & mask;
-        bits[v] = x ^ change ^ (change << gap);
-      } else if (gap == 64) {
-        bits[v] = simd::Blend(__builtin_shufflevector(mask, mask, 0, 0, 2, 2),
-                              __builtin_shufflevector(x, x, 1, 0, 3, 2), x);
-      } else if (gap == 128) {
-        bits[v] = simd::Blend(__builtin_shufflevector(mask, mask, 0, 1, 0, 1),
-                              __builtin_shufflevector(x, x, 2, 3, 0, 1), x);
-      } else if ((v & gap / 256) == 0) {
-        const Words4 change = (x ^ bits[v + gap / 256]) & mask;
-        bits[v] ^= change;
-        bits[v + gap / 256] ^= change;
-      }
-    }
+// Sets a bit for each position of the code.
+template <int M>
+void PlaceWord(const DecodingTables& tables, ByteView word, Words4* bits) {
+  uint64_t words[4 * kVectors<M> + 1] = {};
+  uint64_t* const from = words + tables.word_first / 64;
+  for (size_t i = 0; 64 * i < tables.word_bits; ++i) {
+    const uint64_t block = WordBits(word, tables.word_bits, i);
+    from[i] |= block << tables.word_first % 64;
+    from[i + 1] = block >> 1 >> (63 - tables.word_first % 64);
   }
+  std::memcpy(bits, words, kVectors<M> * sizeof(Words4));
 }
 
 template <int M>
 void Decode(const DecodingTables& tables, ByteView word, uint8_t* roots, uint64_t* full_length) {
-  Syndrome syndrome;
-  ComputeSyndrome(tables, word, syndrome);
+  using E = Element<M, Words4>;
+  const size_t t = tables.params.error_weight;
+  Words4 bits[kVectors<M>];
+  E values[kVectors<M>];
+
+  PlaceWord<M>(tables, word, bits);
+  PositionsToPoints<M>(tables, bits);
+  E syndrome[2];
+  for (size_t part = 0; 256 * part < 2 * t; ++part) {
+    for (size_t v = 0; v < kVectors<M>; ++v) {
+      const E weight = LoadElement<M>(tables.weights[part * kVectors<M> + v]);
+      PQBATCH_UNROLL
+      for (int b = 0; b < M; ++b) values[v][b] = weight[b] & bits[v];
+    }
+    const size_t left = 2 * t - 256 * part;
+    SingleFft<M>(left < 256 ? left : 256).PowerSums(values, syndrome[part]);
+  }
   EndStage("syndrome");
-  Element<M, Words4> connection;
-  *full_length = FindSingleConnection(syndrome.bytes(), tables.params.error_weight, connection);
+
+  E locator;
+  *full_length = SingleLocator<M>(syndrome, t).Find(locator);
   EndStage("locator");
-  Words4 bits[(1 << M) / 256];
-  FindSingleRoots(connection, tables.params.error_weight, bits);
+
+  SingleFft<M>(t + 1).Evaluate(locator, values);
+  for (size_t v = 0; v < kVectors<M>; ++v) bits[v] = ~NonzeroLanes(values[v]);
   EndStage("roots");
-  PermuteBits(tables, bits);
+
+  PointsToPositions<M>(tables, bits);
   std::memcpy(roots, bits, tables.params.error_bytes());
   EndStage("permute");
 }
 
 template <int M>
 uint64_t ShortestRecurrence(size_t t, const Gf* sequence, Gf* polynomial) {
-  Syndrome syndrome;
-  for (size_t b = 0; b < M; ++b) {
-    for (size_t j = 0; j < 2 * t; ++j) {
-      const size_t bit = 2 * t * (b + 1) - 1 - j;
-      syndrome.bytes()[bit / 8] |= ((sequence[j] >> b) & 1) << bit % 8;
-    }
+  Element<M, Words4> sliced[2];
+  for (size_t first = 0; first < 2 * t; first += 256) {
+    Slice(sequence + first, 2 * t - first, sliced[first / 256]);
   }
-  Element<M, Words4> connection;
-  const uint64_t full_length = FindSingleConnection(syndrome.bytes(), t, connection);
-  for (size_t i = 0; i <= t; ++i) polynomial[i] = Lane(connection, t - i);
+  Element<M, Words4> locator;
+  const uint64_t full_length = SingleLocator<M>(sliced, t).Find(locator);
+  for (size_t i = 0; i <= t; ++i) polynomial[i] = Lane(locator, i);
   return full_length;
 }
 
@@ -103,7 +106,16 @@ void IterateMatrix(size_t t, const Gf* matrix, Gf* sequence) {
   E vector = E::OneIn(Words4{1});
   for (size_t i = 0; i < 2 * t; ++i) {
     sequence[i] = Lane(vector, 0);
-    CombineRows(vector, 0, 1, rows.data(), t, vector);
+    ProductSum<M, Words4> sum;
+    for (size_t row = 0; row < t; ++row) {
+      E entry;
+      PQBATCH_UNROLL
+      for (int b = 0; b < M; ++b) {
+        entry[b] = -((simd::Broadcast<Words4>(vector[b][row / 64]) >> row % 64) & 1);
+      }
+      sum.Add(&entry, &rows[row], 1);
+    }
+    sum.Finish(vector);
   }
 }
 
@@ -114,6 +126,10 @@ const SingleKernels kSingleKernels = {
         [](const DecodingTables& tables, ByteView word, uint8_t* roots, uint64_t* full_length) {
           (tables.params.field_bits == 12 ? Decode<12> : Decode<13>)(tables, word, roots,
                                                                      full_length);
+        },
+    .syndrome_weights =
+        [](const Params& params, const Gf* g, SlicedElements* weights) {
+          (params.field_bits == 12 ? SyndromeWeights<12> : SyndromeWeights<13>)(params, g, weights);
         },
     .shortest_recurrence =
         [](const Params& params, const Gf* sequence, Gf* polynomial) {

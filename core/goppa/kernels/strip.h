@@ -36,13 +36,4 @@ class StripSum {
   simd::Words parts_[kParts];
 };
 
-// Bits 64 * index onwards of a received word of `bits` bits, with zeros past its last byte.
-PQBATCH_INLINE uint64_t WordBits(ByteView word, size_t bits, size_t index) {
-  const size_t size = DivideRoundingUp(bits, 8);
-  if (8 * index + 8 <= size) return Load<uint64_t>(&word[8 * index]);
-  uint64_t tail = 0;
-  for (size_t i = 8 * index; i < size; ++i) tail |= uint64_t{word[i]} << 8 * (i % 8);
-  return tail;
-}
-
 }  // namespace pqbatch::goppa::PQBATCH_TARGET
