@@ -119,9 +119,9 @@ absl::Status EphemeralKeys(const Lab& lab) {
   return absl::OkStatus();
 }
 
-absl::Status ManyKeys(const Lab& lab) {
+absl::Status ManyKeysOf(const Lab& lab, const char* scheme) {
   constexpr size_t kKeys = 200;
-  ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(kSmallScheme, kKeys));
+  ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(scheme, kKeys));
   ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
   ASSIGN_OR_RETURN(const Target echo, lab.ServeEcho());
   ASSIGN_OR_RETURN(const Trial peer, lab.PeerTrial(*workload.scheme));
@@ -135,7 +135,7 @@ absl::Status ManyKeys(const Lab& lab) {
       lab.Compare({peer, CallTrial(target, {spread}, 4, 1, kKeys),
                    CallTrial(target, unary, 4 * kKeys, 64),
                    CallTrial(echo, {{unary[0].method, unary[0].request, ""}}, 4 * kKeys, 64)}));
-  absl::PrintF("%s over %d keys, so that each batch has one item: cycles per item\n", kSmallScheme,
+  absl::PrintF("%s over %d keys, so that each batch has one item: cycles per item\n", scheme,
                kKeys);
   absl::PrintF("libmceliece, one key, no server  %7.0f\n", cost[0]);
   absl::PrintF("BatchDecapsulate with key_ids    %7.0f  libmceliece/server %.2f\n", cost[1],
@@ -145,6 +145,11 @@ absl::Status ManyKeys(const Lab& lab) {
       "cost added to it\n",
       cost[2], cost[0] / cost[2], (cost[0] + cost[3]) / cost[2]);
   return absl::OkStatus();
+}
+
+absl::Status ManyKeys(const Lab& lab) {
+  RETURN_IF_ERROR(ManyKeysOf(lab, kSmallScheme));
+  return ManyKeysOf(lab, "mceliece6688128f");
 }
 
 absl::Status IdleLatency(const Lab& lab) {
