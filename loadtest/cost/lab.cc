@@ -46,7 +46,7 @@ absl::StatusOr<Workload> Lab::MakeWorkload(const std::string& scheme_name, size_
                      workload.scheme->Encapsulate(pair.public_key, isa));
   }
   // The server prepares, caches and queues each id apart, as it would different keys.
-  const std::string file = NewPath(directory);
+  const std::string& file = workload.key_file = NewPath(directory);
   std::ofstream(file, std::ios::binary) << AsText(pair.private_key);
   workload.key_dir = NewPath(directory);
   for (size_t i = 0; i < keys; ++i) {
@@ -69,6 +69,12 @@ absl::StatusOr<Target> Lab::Serve(const std::string& key_dir,
 
 absl::StatusOr<Target> Lab::ServeEcho() const {
   return StartTarget({"/proc/self/exe", "echo"}, NewPath(directory));
+}
+
+absl::StatusOr<Target> Lab::ServePeer(const Workload& workload) const {
+  return StartTarget({"/proc/self/exe", "peer", "--libmceliece", libmceliece, "--scheme",
+                      workload.scheme->info().name, "--private_key", workload.key_file},
+                     NewPath(directory));
 }
 
 absl::StatusOr<Trial> Lab::PeerTrial(const Scheme& scheme) const {

@@ -20,6 +20,7 @@ namespace pqbatch::cost {
 // One key pair, stored under several ids, and a batch of ciphertexts for it.
 struct Workload {
   const Scheme* scheme;
+  std::string key_file;  // The raw private key.
   std::string key_dir;
   std::vector<std::string> key_ids;
   std::unique_ptr<PreparedKey> prepared;
@@ -44,6 +45,8 @@ struct Lab {
   absl::StatusOr<Target> Serve(const std::string& key_dir,
                                std::vector<std::string> flags = {}) const;
   absl::StatusOr<Target> ServeEcho() const;
+  // libmceliece behind the echo's server.
+  absl::StatusOr<Target> ServePeer(const Workload& workload) const;
 
   // The peer's cycles for one decapsulation, or for one key pair if the scheme is for single use.
   absl::StatusOr<Trial> PeerTrial(const Scheme& scheme) const;
@@ -53,6 +56,7 @@ struct Lab {
   absl::StatusOr<std::vector<double>> Compare(const std::vector<Trial>& trials) const;
 
   std::string pqbatch;
+  std::string libmceliece;
   std::string directory;  // For files that may be thrown away.
   Isa isa;
   uint64_t rounds;

@@ -7,11 +7,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <iterator>
 
 #include "cli/parser.h"
 #include "core/base/status.h"
+#include "core/schemes/registry.h"
 #include "core/simd/isa.h"
-#include "loadtest/cost/echo.h"
+#include "loadtest/cost/bare_server.h"
 #include "loadtest/cost/measurements.h"
 
 namespace pqbatch::cost {
@@ -24,6 +27,8 @@ struct Options {
   std::string isa = "auto";
   uint64_t rounds = 15;
   std::vector<std::string> only;
+  std::string scheme;
+  std::string private_key;
 };
 
 std::string Names() {
@@ -57,10 +62,19 @@ absl::Status Measure(const Options& options) {
   ASSIGN_OR_RETURN(const auto peers, bench::Peers::Load(options.libmceliece, options.liboqs));
   std::string directory = std::filesystem::temp_directory_path() / "pqbatch-cost-XXXXXX";
   if (mkdtemp(directory.data()) == nullptr) return absl::InternalError("cannot make " + directory);
-  absl::Status status =
-      RunAll({options.pqbatch, directory, isa, options.rounds, peers}, options.only);
+  absl::Status status = RunAll(
+      {options.pqbatch, options.libmceliece, directory, isa, options.rounds, peers}, options.only);
   std::filesystem::remove_all(directory);
   return status;
+}
+
+absl::Status ServeLibmceliece(const Options& options) {
+  ASSIGN_OR_RETURN(const Scheme* const scheme, FindScheme(options.scheme));
+  ASSIGN_OR_RETURN(const auto peers, bench::Peers::Load(options.libmceliece, ""));
+  ASSIGN_OR_RETURN(const auto peer, peers.For(*scheme));
+  if (!peer) return cli::UsageError("--scheme must be one of Classic McEliece");
+  std::ifstream file(options.private_key, std::ios::binary);
+  return ServePeer(*peer, Bytes(std::istreambuf_iterator<char>(file), {}));
 }
 
 }  // namespace
@@ -84,8 +98,16 @@ int main(int argc, char** argv) {
   const pqbatch::cli::Command echo{.name = "echo",
                                    .help = "The bare gRPC server that `measure` compares with.",
                                    .run = cost::ServeEcho};
+  const pqbatch::cli::Command peer{
+      .name = "peer",
+      .help = "The same server, with libmceliece to decapsulate.",
+      .flags = {{"--libmceliece", &options.libmceliece, "The library, or its root.",
+                 /*required=*/true},
+                {"--scheme", &options.scheme, "The key's scheme.", /*required=*/true},
+                {"--private_key", &options.private_key, "A raw key's file.", /*required=*/true}},
+      .run = [&] { return cost::ServeLibmceliece(options); }};
   return pqbatch::cli::ParseAndRun({.name = "cost",
                                     .help = "What the server adds to the cost of its schemes.",
-                                    .subcommands = {measure, echo}},
+                                    .subcommands = {measure, echo, peer}},
                                    argc, argv);
 }

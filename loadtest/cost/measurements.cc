@@ -121,29 +121,28 @@ absl::Status EphemeralKeys(const Lab& lab) {
 
 absl::Status ManyKeysOf(const Lab& lab, const char* scheme) {
   constexpr size_t kKeys = 200;
+  constexpr size_t kAtOnce = 64;
   ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(scheme, kKeys));
   ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
-  ASSIGN_OR_RETURN(const Target echo, lab.ServeEcho());
   ASSIGN_OR_RETURN(const Trial peer, lab.PeerTrial(*workload.scheme));
+  ASSIGN_OR_RETURN(const Target served_peer, lab.ServePeer(workload));
   std::vector<Exchange> unary;
   unary.reserve(kKeys);
-  for (const std::string& id : workload.key_ids)
+  for (const std::string& id : workload.key_ids) {
     unary.push_back(UnaryExchange(id, workload.sent[0]));
+  }
   const Exchange spread = SpreadExchange(workload.key_ids, std::span(workload.sent).first(kKeys));
-  ASSIGN_OR_RETURN(
-      const auto cost,
-      lab.Compare({peer, CallTrial(target, {spread}, 4, 1, kKeys),
-                   CallTrial(target, unary, 4 * kKeys, 64),
-                   CallTrial(echo, {{unary[0].method, unary[0].request, ""}}, 4 * kKeys, 64)}));
+  ASSIGN_OR_RETURN(const auto cost, lab.Compare({peer, CallTrial(target, {spread}, 4, 1, kKeys),
+                                                 CallTrial(served_peer, unary, 4 * kKeys, kAtOnce),
+                                                 CallTrial(target, unary, 4 * kKeys, kAtOnce)}));
   absl::PrintF("%s over %d keys, so that each batch has one item: cycles per item\n", scheme,
                kKeys);
-  absl::PrintF("libmceliece, one key, no server  %7.0f\n", cost[0]);
-  absl::PrintF("BatchDecapsulate with key_ids    %7.0f  libmceliece/server %.2f\n", cost[1],
+  absl::PrintF("libmceliece, one key, no server      %7.0f\n", cost[0]);
+  absl::PrintF("BatchDecapsulate with key_ids        %7.0f  libmceliece/ours %.2f\n", cost[1],
                cost[0] / cost[1]);
-  absl::PrintF(
-      "Decapsulate, 64 at a time        %7.0f  libmceliece/server %.2f, or %.2f with an echo's "
-      "cost added to it\n",
-      cost[2], cost[0] / cost[2], (cost[0] + cost[3]) / cost[2]);
+  absl::PrintF("libmceliece, one key, behind gRPC    %7.0f\n", cost[2]);
+  absl::PrintF("Decapsulate, %d at a time            %7.0f  libmceliece/ours %.2f\n", kAtOnce,
+               cost[3], cost[2] / cost[3]);
   return absl::OkStatus();
 }
 
