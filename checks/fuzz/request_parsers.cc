@@ -18,7 +18,7 @@ namespace {
 
 constexpr char kKeyId[] = "orders/1";
 
-bool SameItems(const std::vector<ByteView>& ours,
+bool SameItems(std::span<const ByteView> ours,
                const google::protobuf::RepeatedPtrField<std::string>& theirs) {
   return std::ranges::equal(ours, theirs, {}, AsText);
 }
@@ -39,7 +39,7 @@ void RequireSameAsProtobuf(ByteView input) {
           "we read a request as protobuf does");
 }
 
-void RequireWithin(ByteView input, const std::vector<ByteView>& views) {
+void RequireWithin(ByteView input, std::span<const ByteView> views) {
   for (const ByteView view : views) {
     Require(view.empty() || (view.data() >= input.data() && &view.back() <= &input.back()),
             "a view lies within the request");

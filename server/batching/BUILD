@@ -7,6 +7,7 @@ package(default_visibility = [
 cc_library(
     name = "job",
     hdrs = ["job.h"],
+    deps = ["@system//:absl"],
 )
 
 cc_library(

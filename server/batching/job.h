@@ -1,12 +1,13 @@
 // The units of work that the batcher schedules. It knows nothing of what they compute.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <list>
 #include <span>
-#include <vector>
 
 namespace pqbatch::batching {
 
@@ -71,7 +72,7 @@ class Job {
   virtual void Done(Outcome outcome, size_t dropped_items) = 0;
 
   // These do not change once the job is admitted.
-  std::vector<Part*> parts;  // At least one, each in a lane of its own.
+  absl::InlinedVector<Part*, 1> parts;  // At least one, each in a lane of its own.
   uint64_t caller = 0;
   Time deadline = Time::max();
 

@@ -121,7 +121,7 @@ absl::Status ParseRequest(Method method, ByteView bytes, Request& request) {
   if (layout.is_batch) request.inputs.reserve(std::min(bytes.size() / 64, kMaxItems));
 
   bool too_long = false;
-  const auto add = [&](std::vector<ByteView>& list, ByteView value) {
+  const auto add = [&](PerItem<ByteView>& list, ByteView value) {
     if (!layout.is_batch) list.clear();  // Of a singular field's values, the last counts.
     too_long |= list.size() == kMaxItems;
     if (!too_long) list.push_back(value);

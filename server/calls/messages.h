@@ -1,6 +1,7 @@
 // The messages of kem.proto. A request is a set of views into the bytes that it was read from.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
 #include <absl/status/status.h>
 #include <absl/time/time.h>
 
@@ -9,7 +10,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/base/bytes.h"
 #include "core/schemes/scheme.h"
@@ -23,14 +23,18 @@ inline constexpr size_t kMaxItems = 4096;
 inline constexpr size_t kMaxEphemeralKeysPerCall = 512;
 inline constexpr size_t kMaxRequestBytes = 8 << 20;
 
+// A list with an entry for each item. A call of one item allocates nothing for it.
+template <typename T>
+using PerItem = absl::InlinedVector<T, 1>;
+
 // The fields of every request; each method has some of them. The request of a single ciphertext
 // or message reads as a batch of one.
 struct Request {
   std::string_view key_id;
-  std::vector<ByteView> key_ids;
+  PerItem<ByteView> key_ids;
   std::string_view fingerprint;
-  std::vector<ByteView> inputs;  // Ciphertexts, messages, or the plaintext.
-  std::vector<ByteView> associated_data;
+  PerItem<ByteView> inputs;  // Ciphertexts, messages, or the plaintext.
+  PerItem<ByteView> associated_data;
   std::string_view scheme;
   std::string_view page_token;
   int32_t count = 0;  // Or the page size.

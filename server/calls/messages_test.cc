@@ -12,7 +12,7 @@ namespace pqbatch {
 namespace {
 
 template <typename Strings>
-bool Same(const std::vector<ByteView>& ours, const Strings& theirs) {
+bool Same(std::span<const ByteView> ours, const Strings& theirs) {
   return std::ranges::equal(ours, theirs, {}, AsText);
 }
 

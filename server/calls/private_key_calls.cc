@@ -2,7 +2,6 @@
 #include <absl/strings/str_cat.h>
 
 #include <map>
-#include <vector>
 
 #include "core/base/status.h"
 #include "server/calls/calls.h"
@@ -18,18 +17,13 @@ class ItemCall : public QueuedCall {
 
  protected:
   StoredKeyPart& PartFor(const StoredKeyPtr& key, Work work, size_t expected_items) {
-    StoredKeyPart*& part = stored_parts_[key.get()];
+    StoredKeyPart*& part = has_one_key_ ? only_part_ : stored_parts_[key.get()];
     if (part == nullptr) part = &AddPart<StoredKeyPart>(backend(), key, work, expected_items);
     return *part;
   }
 
-  absl::Status SubmitItems() {
-    for (const auto& [key, part] : stored_parts_) part->Seal();
-    return Submit();
-  }
-
   std::shared_ptr<const KeySet> keys_;  // It keeps the ids of items_ alive.
-  std::vector<Item> items_;
+  PerItem<Item> items_;
   bool has_one_key_ = false;  // If so, a fault of that key fails the whole call.
 
  private:
@@ -40,14 +34,14 @@ class ItemCall : public QueuedCall {
       const Item& item = items_.front();
       return Answer(item.error, item.error.ok() ? EncodeOutput(item.output) : Reply());
     }
-    if (has_one_key_ && !stored_parts_.empty()) {
-      const absl::Status failure = stored_parts_.begin()->second->failure();
-      if (!failure.ok()) return Answer(failure);
+    if (only_part_ != nullptr && !only_part_->failure().ok()) {
+      return Answer(absl::Status(only_part_->failure()));  // A copy, to outlive the call.
     }
     Answer(absl::OkStatus(), EncodeItems(items_));
   }
 
-  std::map<const StoredKey*, StoredKeyPart*> stored_parts_;
+  StoredKeyPart* only_part_ = nullptr;
+  std::map<const StoredKey*, StoredKeyPart*> stored_parts_;  // Unless has_one_key_.
 };
 
 class DecapsulateCall final : public ItemCall {
@@ -64,7 +58,7 @@ class DecapsulateCall final : public ItemCall {
     } else {
       RETURN_IF_ERROR(AddWithStoredKey());
     }
-    return SubmitItems();
+    return Submit();
   }
 
   // The common case, and so the loop that is kept lean.
@@ -167,7 +161,7 @@ class DecryptCall final : public ItemCall {
     }
     items_.resize(count, {request_.key_id, {}, {}});
     for (size_t i = 0; i < count; ++i) items_[i].error = Add(i, key);
-    return SubmitItems();
+    return Submit();
   }
 
   absl::Status CheckNameExists() const {

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "core/base/secret.h"
 #include "core/message/message.h"
@@ -30,9 +29,7 @@ class StoredKeyPart : public CallPart {
   }
   void Add(Item& item, const ParsedMessage& message);
 
-  // Sets `bytes`, once all items are added.
-  void Seal();
-
+  void Seal() override;
   void Load() override;
   void Run(std::span<const batching::Slice> batch) override;
 
@@ -56,8 +53,8 @@ class StoredKeyPart : public CallPart {
   Backend& backend_;
   const StoredKeyPtr key_;
   const Work work_;
-  std::vector<Entry> entries_;
-  std::vector<Message> messages_;
+  PerItem<Entry> entries_;
+  PerItem<Message> messages_;
   size_t output_bytes_ = 0;
   std::optional<Scratch<uint8_t>> outputs_;
   absl::Status failure_;
@@ -88,7 +85,7 @@ class EphemeralKeyPart : public CallPart {
 
   Backend& backend_;
   const Scheme& scheme_;
-  std::vector<Entry> entries_;
+  PerItem<Entry> entries_;
 };
 
 }  // namespace pqbatch

@@ -17,6 +17,7 @@ absl::Status QueuedCall::Submit() {
   }
   size_t item_count = 0;
   for (const auto& part : owned_parts_) {
+    part->Seal();
     parts.push_back(part.get());
     item_count += part->items;
   }

@@ -1,11 +1,11 @@
 // A call whose work runs on the batcher's workers.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
 #include <absl/status/status.h>
 
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "server/batching/job.h"
 #include "server/calls/call.h"
@@ -17,6 +17,9 @@ enum LaneKind { kStoredKeyLane, kEphemeralKeyLane, kPublicKeyLane };
 
 class CallPart : public batching::Part {
  public:
+  // Called when the part has all of its items, and `bytes` is about to be read.
+  virtual void Seal() {}
+
   // Called once the call is admitted. Gets what the part needs, such as its prepared key, and then
   // passes it to Batcher::Start, even if that failed.
   virtual void Load() = 0;
@@ -47,7 +50,7 @@ class QueuedCall : public Call, private batching::Job {
  private:
   void Done(batching::Outcome outcome, size_t dropped_items) override;
 
-  std::vector<std::unique_ptr<CallPart>> owned_parts_;
+  absl::InlinedVector<std::unique_ptr<CallPart>, 1> owned_parts_;
   bool holds_room_ = false;
 };
 
