@@ -75,7 +75,8 @@ class SingleLocator {
     Words4 kept[kChunks];
     PQBATCH_UNROLL
     for (int c = 0; c < kChunks; ++c) {
-      border_bit[c] = Words4((Words4{0, 1, 0, 1} + 2 * c) == border / 64) & 1ULL << border % 64;
+      const auto in_word = Words4((Words4{0, 1, 0, 1} + 2 * c) == border / 64);
+      border_bit[c] = in_word & uint64_t{1} << border % 64;
       kept[c] = ~(is_c | border_bit[c]);
     }
 
