@@ -9,6 +9,7 @@ namespace pqbatch::batching {
 Batcher::Batcher(Options options)
     : observer_(std::move(options.observer)),
       idle_after_(options.idle_after),
+      gather_for_(options.gather_for),
       queue_(options.capacity, options.max_delay) {
   for (size_t i = 0; i < options.workers; ++i) workers_.emplace_back([this] { Work(); });
 }
@@ -41,8 +42,11 @@ void Batcher::Start(Part& part) {
       ++running_batches_;
     }
   }
-  if (!batch.slices.empty()) return Run(batch, done);
-  if (sooner) wake_.notify_one();  // A worker that leaves work behind wakes the next.
+  if (!batch.slices.empty()) {
+    Run(batch, done);
+  } else if (sooner) {
+    wake_.notify_one();  // A worker that leaves work behind wakes the next.
+  }
   Finish(done);
 }
 
@@ -75,9 +79,12 @@ void Batcher::Work() {
   pthread_setname_np(pthread_self(), "worker");
   Batch batch;
   std::vector<Job*> done;
+  Time finish_by;
   std::unique_lock lock(mutex_);
   while (true) {
-    const bool found = queue_.Take(Now(), batch, done);
+    const Time now = Now();
+    if (done.empty()) finish_by = now + gather_for_;
+    const bool found = queue_.Take(now, batch, done);
     const Time due = queue_.NextDue();
     if (!found && done.empty()) {
       if (stopping_) return;
@@ -91,8 +98,10 @@ void Batcher::Work() {
     if (found) ++running_batches_;
     lock.unlock();
     if (due != Time::max()) wake_.notify_one();
-    Finish(done);
+    const bool brief = batch.slices.size() == 1 && batch.slices.front().part->brief;
+    if (!brief) Finish(done);
     if (found) Run(batch, done);
+    if (!brief || Now() >= finish_by) Finish(done);
     lock.lock();
   }
 }
@@ -102,13 +111,10 @@ void Batcher::Run(const Batch& batch, std::vector<Job*>& done) {
   batch.slices.front().part->Run(batch.slices);
   const Time end = Now();
   if (observer_) observer_(batch, end - start);
-  {
-    const std::lock_guard lock(mutex_);
-    queue_.Complete(batch, done);
-    --running_batches_;
-    idle_from_ = end + idle_after_;
-  }
-  Finish(done);
+  const std::lock_guard lock(mutex_);
+  queue_.Complete(batch, done);
+  --running_batches_;
+  idle_from_ = end + idle_after_;
 }
 
 void Batcher::Finish(std::vector<Job*>& done) {

@@ -25,6 +25,9 @@ class Batcher {
     // How long after its last batch the batcher counts as idle. A thread that runs a part takes no
     // calls meanwhile, so without this pause nothing would ever queue, and no batch would fill.
     Duration idle_after = std::chrono::microseconds(500);
+    // While one brief batch follows another, a worker ends their jobs together after this long.
+    // Answers that leave in a burst wake gRPC's threads, and the caller's, once and not each time.
+    Duration gather_for = std::chrono::microseconds(500);
     // Called after each batch, with the time that it ran, before its jobs are done.
     std::function<void(const Batch&, Duration)> observer = nullptr;
   };
@@ -45,12 +48,13 @@ class Batcher {
 
  private:
   void Work();
-  // Runs a batch that is counted in running_batches_, and finishes its jobs.
+  // Runs a batch that is counted in running_batches_, and adds the jobs that it ends to `done`.
   void Run(const Batch& batch, std::vector<Job*>& done);
   static void Finish(std::vector<Job*>& done);
 
   const std::function<void(const Batch&, Duration)> observer_;
   const Duration idle_after_;
+  const Duration gather_for_;
   mutable std::mutex mutex_;
   std::condition_variable wake_;
   BatchQueue queue_;              // Guarded by mutex_.

@@ -122,6 +122,37 @@ TEST(BatcherTest, BriefWorkGoesToAWorkerWhileOtherWorkWaits) {
   batcher.Start(*other.parts[0]);
 }
 
+// Queues a job of each size in a lane of its own. Returns how many had run when each was done.
+std::vector<int> BatchesBeforeDone(Duration gather_for, std::initializer_list<size_t> sizes) {
+  struct NotingJob : CountingJob {
+    NotingJob(const int& batches, std::vector<int>& notes) : batches(batches), notes(notes) {}
+    void Done(Outcome /*outcome*/, size_t /*dropped_items*/) override { notes.push_back(batches); }
+    const int& batches;
+    std::vector<int>& notes;
+  };
+  int batches = 0;
+  std::vector<int> notes;
+  std::list<NotingJob> jobs;
+  {
+    Batcher batcher({.capacity = {100, 100},
+                     .max_delay = 1h,
+                     .gather_for = gather_for,
+                     .observer = [&](const Batch& /*batch*/, Duration /*time*/) { ++batches; }});
+    for (const size_t items : sizes) {
+      NotingJob& job = jobs.emplace_back(batches, notes);
+      job.Add(static_cast<int>(jobs.size()), items);
+      EXPECT_TRUE(batcher.Admit(job).ok());
+      batcher.Start(*job.parts[0]);
+    }
+  }
+  return notes;
+}
+
+TEST(BatcherTest, BriefJobsEndTogetherButWaitForNoLongerWork) {
+  EXPECT_EQ(BatchesBeforeDone(1h, {1, 1, 2, 1, 1}), (std::vector{2, 2, 3, 5, 5}));
+  EXPECT_EQ(BatchesBeforeDone(0s, {1, 1, 2, 1, 1}), (std::vector{1, 2, 3, 4, 5}));
+}
+
 TEST(BatcherTest, RunsDelayedWorkBeforeItEnds) {
   CountingJob job;
   job.Add(0, 1);
