@@ -3,8 +3,10 @@
 #include <absl/strings/str_format.h>
 #include <absl/time/clock.h>
 
+#include <atomic>
 #include <latch>
 #include <list>
+#include <thread>
 
 #include "core/base/status.h"
 #include "core/schemes/registry.h"
@@ -189,27 +191,51 @@ class LocalJob final : public batching::Job, public batching::Part {
   std::latch& done_;
 };
 
+constexpr size_t kLocalJobs = 128;
+
+double MicrosecondsPerItemSince(absl::Time start) {
+  return absl::ToDoubleMicroseconds(absl::Now() - start) / (kLocalJobs * kBatchWidth);
+}
+
 absl::StatusOr<double> MicrosecondsPerItem(const Workload& workload, size_t workers) {
-  constexpr size_t kJobs = 128;
-  std::latch done(kJobs);
+  std::latch done(kLocalJobs);
   std::list<LocalJob> jobs;
-  batching::Batcher batcher({.workers = workers, .capacity = {4 * kJobs * kBatchWidth, 0}});
+  batching::Batcher batcher({.workers = workers, .capacity = {4 * kLocalJobs * kBatchWidth, 0}});
   const absl::Time start = absl::Now();
-  for (size_t i = 0; i < kJobs; ++i) {
+  for (size_t i = 0; i < kLocalJobs; ++i) {
     RETURN_IF_ERROR(batcher.Admit(jobs.emplace_back(workload, done)));
     batcher.Start(jobs.back());
   }
   done.wait();
-  return absl::ToDoubleMicroseconds(absl::Now() - start) / (kJobs * kBatchWidth);
+  return MicrosecondsPerItemSince(start);
+}
+
+// What the machine allows: two threads, each with a key of its own, and no batcher.
+double MicrosecondsPerItemUnshared(const Workload& first, const Workload& second) {
+  std::atomic<size_t> started = 0;
+  const auto work = [&](const Workload* workload) {
+    while (started++ < kLocalJobs) workload->Decapsulate();
+  };
+  const absl::Time start = absl::Now();
+  {
+    const std::jthread threads[] = {std::jthread(work, &first), std::jthread(work, &second)};
+  }
+  return MicrosecondsPerItemSince(start);
 }
 
 absl::Status Workers(const Lab& lab) {
   ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(kSmallScheme, 0));
+  ASSIGN_OR_RETURN(const Workload other, lab.MakeWorkload(kSmallScheme, 0));
   ASSIGN_OR_RETURN(const auto cost,
                    lab.Compare({[&] { return MicrosecondsPerItem(workload, 1); },
-                                [&] { return MicrosecondsPerItem(workload, 2); }}));
-  absl::PrintF("%s items a second, in process: one worker %.0f, two %.0f, ratio %.2f\n",
-               kSmallScheme, 1e6 / cost[0], 1e6 / cost[1], cost[0] / cost[1]);
+                                [&] { return MicrosecondsPerItem(workload, 2); },
+                                [&] { return MicrosecondsPerItemUnshared(workload, other); }}));
+  absl::PrintF("%s in process: items a second\n", kSmallScheme);
+  absl::PrintF("one worker                   %7.0f\n", 1e6 / cost[0]);
+  absl::PrintF("two workers                  %7.0f  %.2f of one\n", 1e6 / cost[1],
+               cost[0] / cost[1]);
+  absl::PrintF("two threads with no batcher  %7.0f  %.2f of one\n", 1e6 / cost[2],
+               cost[0] / cost[2]);
   return absl::OkStatus();
 }
 
