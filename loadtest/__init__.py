@@ -1,1 +1,1 @@
-"""Load tests with ghz. `./dev loadtest` runs them, with e2e/ on the path for its harness."""
+"""Load tests with ghz. `./dev loadtest` runs them, with tests/ on the path for its harness."""

@@ -1,11 +1,11 @@
 load(":codegen.bzl", "cc_grpc_service")
 
 package(default_visibility = [
-    "//checks:__subpackages__",
     "//cli:__subpackages__",
     "//examples:__subpackages__",
     "//loadtest:__subpackages__",
     "//server:__subpackages__",
+    "//tests:__subpackages__",
 ])
 
 cc_grpc_service(

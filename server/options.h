@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/simd/dispatch.h"
-#include "server/keys/wrapping_key.h"
+#include "keystore/wrapping_key.h"
 
 namespace pqbatch {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "server/util/log.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "server/metrics/scrape.h"
-#include "server/util/change_detector.h"
+#include "util/change_detector.h"
 
 namespace pqbatch {
 

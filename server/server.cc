@@ -23,8 +23,8 @@
 #include "server/reloader.h"
 #include "server/report.h"
 #include "server/rpc/listeners.h"
-#include "server/util/files.h"
-#include "server/util/log.h"
+#include "util/files.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

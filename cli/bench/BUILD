@@ -1,67 +1,26 @@
-package(default_visibility = ["//cli:__subpackages__"])
-
-_SHARED = [
+package(default_visibility = [
     "//cli:__subpackages__",
     "//loadtest:__subpackages__",
-]
-
-cc_library(
-    name = "timing",
-    srcs = ["timing.cc"],
-    hdrs = ["timing.h"],
-    visibility = _SHARED,
-    deps = [
-        "//core/base:stage_timer",
-        "@system//:absl",
-    ],
-)
-
-cc_library(
-    name = "peers",
-    srcs = ["peers.cc"],
-    hdrs = ["peers.h"],
-    linkopts = ["-ldl"],
-    visibility = _SHARED,
-    deps = [
-        "//core/base:status",
-        "//core/schemes:registry",
-        "//core/schemes:scheme",
-        "@system//:absl",
-    ],
-)
+])
 
 cc_library(
     name = "bench",
     srcs = [
         "commands.cc",
-        "measure.cc",
-        "report.cc",
     ],
     hdrs = [
         "commands.h",
-        "measure.h",
-        "report.h",
     ],
     deps = [
-        ":peers",
-        ":timing",
         "//cli:command",
         "//core/base:status",
         "//core/schemes:registry",
         "//core/schemes:scheme",
         "//core/simd:isa",
+        "//loadtest/kernels:measure",
+        "//loadtest/kernels:peers",
+        "//loadtest/kernels:timing",
         "@system//:absl",
-    ],
-)
-
-# `pqbatch bench` alone, which builds without the server.
-cc_binary(
-    name = "pqbatch_bench",
-    srcs = ["main.cc"],
-    malloc = "//bazel:jemalloc",
-    deps = [
-        ":bench",
-        "//cli:parser",
     ],
 )
 
@@ -71,12 +30,13 @@ cc_test(
     srcs = ["bench_test.cc"],
     deps = [
         ":bench",
-        ":peers",
-        ":timing",
         "//cli:parser",
         "//core/base:stage_timer",
         "//core/schemes:registry",
         "//core/simd:isa",
+        "//loadtest/kernels:measure",
+        "//loadtest/kernels:peers",
+        "//loadtest/kernels:timing",
         "@system//:gtest_main",
     ],
 )

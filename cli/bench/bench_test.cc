@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "cli/bench/commands.h"
-#include "cli/bench/report.h"
 #include "cli/parser.h"
 #include "core/base/stage_timer.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
+#include "loadtest/kernels/report.h"
 
 namespace pqbatch::bench {
 namespace {

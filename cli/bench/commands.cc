@@ -8,11 +8,11 @@
 #include <iostream>
 #include <memory>
 
-#include "cli/bench/measure.h"
-#include "cli/bench/report.h"
 #include "core/base/status.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
+#include "loadtest/kernels/measure.h"
+#include "loadtest/kernels/report.h"
 
 namespace pqbatch::cli {
 namespace {

@@ -1,6 +1,6 @@
 package(default_visibility = [
-    "//checks:__subpackages__",
     "//cli:__subpackages__",
+    "//tests:__subpackages__",
 ])
 
 cc_library(
@@ -24,7 +24,7 @@ cc_library(
         "//cli:command",
         "//core/schemes:registry",
         "//core/schemes:scheme",
-        "//server/keys:key_id",
+        "//keystore:key_id",
         "@system//:absl",
     ],
 )
@@ -40,8 +40,8 @@ cc_library(
         "//core/base:secret",
         "//core/base:status",
         "//core/schemes:scheme",
-        "//server/keys:wrapping_key",
-        "//server/util:files",
+        "//keystore:wrapping_key",
+        "//util:files",
         "@system//:absl",
     ],
 )
@@ -56,7 +56,7 @@ cc_library(
         "//core/base:constant_time",
         "//core/base:secret",
         "//core/base:status",
-        "//server/util:files",
+        "//util:files",
         "@system//:absl",
         "@system//:sodium",
     ],
@@ -91,7 +91,7 @@ cc_library(
         "//core/base:constant_time",
         "//core/base:secret",
         "//core/base:status",
-        "//server/util:log",
+        "//util:log",
         "@system//:absl",
     ],
 )
@@ -112,8 +112,8 @@ cc_library(
         "//core/schemes:scheme",
         "//core/schemes/qcmdpc",
         "//core/simd:isa",
-        "//server/keys:key_file",
-        "//server/keys:wrapping_key",
+        "//keystore:key_file",
+        "//keystore:wrapping_key",
         "@system//:absl",
     ],
 )
@@ -129,8 +129,8 @@ cc_test(
         ":text_forms",
         ":user_files",
         "//core/schemes:registry",
-        "//core/testing",
-        "//server/util:testing",
+        "//tests/support:testing",
+        "//util:testing",
         "@system//:absl",
         "@system//:gtest_main",
     ],

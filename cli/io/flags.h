@@ -7,7 +7,7 @@
 
 #include "cli/command.h"
 #include "core/schemes/scheme.h"
-#include "server/keys/key_id.h"
+#include "keystore/key_id.h"
 
 namespace pqbatch::cli {
 

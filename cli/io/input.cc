@@ -9,7 +9,7 @@
 #include "cli/command.h"
 #include "cli/io/user_files.h"
 #include "core/base/status.h"
-#include "server/util/files.h"
+#include "util/files.h"
 
 namespace pqbatch::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include "core/base/constant_time.h"
 #include "core/base/secret.h"
 #include "core/base/status.h"
-#include "server/util/files.h"
+#include "util/files.h"
 
 namespace pqbatch::cli {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/base/constant_time.h"
 #include "core/base/status.h"
-#include "server/util/log.h"
+#include "util/log.h"
 
 namespace pqbatch::cli {
 namespace {

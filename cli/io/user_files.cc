@@ -17,7 +17,7 @@
 #include "core/schemes/qcmdpc/short_key.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
-#include "server/keys/key_file.h"
+#include "keystore/key_file.h"
 
 namespace pqbatch::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/base/bytes.h"
 #include "core/base/secret.h"
 #include "core/schemes/scheme.h"
-#include "server/keys/wrapping_key.h"
+#include "keystore/wrapping_key.h"
 
 namespace pqbatch::cli {
 

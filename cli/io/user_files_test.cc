@@ -6,8 +6,8 @@
 #include <string>
 
 #include "core/schemes/registry.h"
-#include "core/testing/testing.h"
-#include "server/util/testing.h"
+#include "tests/support/testing.h"
+#include "util/testing.h"
 
 namespace pqbatch::cli {
 namespace {

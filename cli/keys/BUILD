@@ -18,9 +18,9 @@ cc_library(
         "//cli/io:table",
         "//core/base:status",
         "//core/simd:isa",
-        "//server/keys:key_admin",
-        "//server/keys:key_directory",
-        "//server/keys:key_forms",
+        "//keystore:key_admin",
+        "//keystore:key_directory",
+        "//keystore:key_forms",
         "@system//:absl",
     ],
 )
@@ -37,8 +37,8 @@ cc_library(
         "//core/base:status",
         "//core/schemes:scheme",
         "//core/simd:isa",
-        "//server/keys:key_admin",
-        "//server/keys:key_directory",
+        "//keystore:key_admin",
+        "//keystore:key_directory",
         "@system//:absl",
     ],
 )

@@ -12,9 +12,9 @@
 #include "cli/keys/commands.h"
 #include "core/base/status.h"
 #include "core/simd/isa.h"
-#include "server/keys/key_admin.h"
-#include "server/keys/key_directory.h"
-#include "server/keys/key_forms.h"
+#include "keystore/key_admin.h"
+#include "keystore/key_directory.h"
+#include "keystore/key_forms.h"
 
 namespace pqbatch::cli {
 namespace {

@@ -14,8 +14,8 @@
 #include "cli/io/table.h"
 #include "cli/keys/commands.h"
 #include "core/base/status.h"
-#include "server/keys/key_admin.h"
-#include "server/keys/key_directory.h"
+#include "keystore/key_admin.h"
+#include "keystore/key_directory.h"
 
 namespace pqbatch::cli {
 namespace {

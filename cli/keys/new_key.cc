@@ -10,8 +10,8 @@
 #include "cli/io/output.h"
 #include "core/base/status.h"
 #include "core/simd/isa.h"
-#include "server/keys/key_admin.h"
-#include "server/keys/key_directory.h"
+#include "keystore/key_admin.h"
+#include "keystore/key_directory.h"
 
 namespace pqbatch::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "cli/offline/commands.h"
 #include "cli/offline/recipient.h"
 #include "core/base/status.h"
-#include "core/message/message.h"
+#include "core/envelopes/message.h"
 
 namespace pqbatch::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include "core/base/hash.h"
 #include "core/base/status.h"
 #include "core/simd/isa.h"
-#include "server/keys/key_set.h"
-#include "server/util/log.h"
+#include "keystore/key_set.h"
+#include "util/log.h"
 
 namespace pqbatch::cli {
 

@@ -1,6 +1,18 @@
 package(default_visibility = ["//visibility:public"])
 
 cc_library(
+    name = "aead",
+    srcs = ["aead.cc"],
+    hdrs = ["aead.h"],
+    deps = [
+        ":bytes",
+        ":constant_time",
+        ":secret",
+        "@system//:sodium",
+    ],
+)
+
+cc_library(
     name = "bytes",
     hdrs = ["bytes.h"],
 )

@@ -1,8 +1,8 @@
 load("//bazel:kernels.bzl", "kernel_library")
 
 package(default_visibility = [
-    "//checks:__subpackages__",
     "//core:__subpackages__",
+    "//tests:__subpackages__",
 ])
 
 cc_library(
@@ -84,7 +84,7 @@ cc_test(
         ":isa",
         ":keccak",
         ":sort",
-        "//core/testing",
+        "//tests/support:testing",
         "@system//:crypto",
         "@system//:gtest_main",
     ],

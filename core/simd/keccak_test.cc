@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
 
-#include "core/testing/testing.h"
+#include "tests/support/testing.h"
 
 namespace pqbatch::simd {
 namespace {

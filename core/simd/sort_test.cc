@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/testing/testing.h"
+#include "tests/support/testing.h"
 
 namespace pqbatch::simd {
 namespace {

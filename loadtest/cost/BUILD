@@ -7,11 +7,11 @@ cc_binary(
     malloc = "//bazel:jemalloc",  # The echo server has the same allocator as the real one.
     deps = [
         "//cli:parser",
-        "//cli/bench:peers",
         "//core/base:stage_timer",
         "//core/base:status",
         "//core/schemes:registry",
         "//core/simd:isa",
+        "//loadtest/kernels:peers",
         "//proto:kem",
         "//server/batching:batcher",
         "@system//:absl",

@@ -4,8 +4,8 @@
 
 #include <absl/status/status.h>
 
-#include "cli/bench/peers.h"
 #include "core/base/bytes.h"
+#include "loadtest/kernels/peers.h"
 
 namespace pqbatch::cost {
 

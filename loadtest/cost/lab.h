@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/bench/peers.h"
 #include "core/schemes/scheme.h"
 #include "loadtest/cost/client.h"
 #include "loadtest/cost/process.h"
+#include "loadtest/kernels/peers.h"
 
 namespace pqbatch::cost {
 

@@ -1,6 +1,6 @@
 package(default_visibility = [
-    "//checks:__subpackages__",
     "//server:__subpackages__",
+    "//tests:__subpackages__",
 ])
 
 cc_library(
@@ -10,8 +10,8 @@ cc_library(
     linkopts = ["-pthread"],
     deps = [
         "//core/base:status",
-        "//server/util:files",
-        "//server/util:log",
+        "//util:files",
+        "//util:log",
         "@system//:absl",
     ],
 )
@@ -23,7 +23,7 @@ cc_library(
     deps = [
         "//core/base:status",
         "//server/keys:key_ring",
-        "//server/util:log",
+        "//util:log",
         "@system//:absl",
     ],
 )

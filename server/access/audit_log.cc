@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "core/base/status.h"
-#include "server/util/log.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

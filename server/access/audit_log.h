@@ -14,7 +14,7 @@
 #include <string_view>
 #include <thread>
 
-#include "server/util/files.h"
+#include "util/files.h"
 
 namespace pqbatch {
 

@@ -10,8 +10,8 @@
 #include <set>
 
 #include "core/base/status.h"
-#include "server/keys/key_id.h"
-#include "server/util/log.h"
+#include "keystore/key_id.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

@@ -1,7 +1,7 @@
 package(default_visibility = [
-    "//checks:__subpackages__",
     "//loadtest:__subpackages__",
     "//server:__subpackages__",
+    "//tests:__subpackages__",
 ])
 
 cc_library(

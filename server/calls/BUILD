@@ -1,6 +1,6 @@
 package(default_visibility = [
-    "//checks:__subpackages__",
     "//server:__subpackages__",
+    "//tests:__subpackages__",
 ])
 
 cc_library(
@@ -46,7 +46,7 @@ cc_library(
     deps = [
         ":messages",
         "//core/base:status",
-        "//core/message",
+        "//core/envelopes:message",
         "//core/schemes:registry",
         "//server/access:audit_log",
         "//server/access:policy",
@@ -54,7 +54,7 @@ cc_library(
         "//server/ephemeral",
         "//server/keys:key_ring",
         "//server/metrics",
-        "//server/util:log",
+        "//util:log",
         "@system//:absl",
     ],
 )

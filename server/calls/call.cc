@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/base/status.h"
-#include "server/util/log.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/base/status.h"
 #include "core/schemes/registry.h"
 #include "server/calls/calls.h"
-#include "server/util/log.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

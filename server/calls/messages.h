@@ -13,8 +13,8 @@
 
 #include "core/base/bytes.h"
 #include "core/schemes/scheme.h"
+#include "keystore/key_set.h"
 #include "server/calls/reply.h"
-#include "server/keys/key_set.h"
 #include "server/metrics/labels.h"
 
 namespace pqbatch {

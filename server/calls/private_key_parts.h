@@ -9,7 +9,7 @@
 #include <span>
 
 #include "core/base/secret.h"
-#include "core/message/message.h"
+#include "core/envelopes/message.h"
 #include "server/calls/backend.h"
 #include "server/calls/messages.h"
 #include "server/calls/queued_call.h"

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/base/status.h"
-#include "core/message/message.h"
+#include "core/envelopes/message.h"
 #include "server/calls/calls.h"
 #include "server/calls/queued_call.h"
 

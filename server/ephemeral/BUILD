@@ -1,6 +1,6 @@
 package(default_visibility = [
-    "//checks:__subpackages__",
     "//server:__subpackages__",
+    "//tests:__subpackages__",
 ])
 
 cc_library(
@@ -20,7 +20,7 @@ cc_library(
         "//core/base:random",
         "//core/base:secret",
         "//core/schemes:scheme",
-        "//server/util:log",
+        "//util:log",
         "@system//:absl",
     ],
 )

@@ -9,7 +9,7 @@
 #include <charconv>
 #include <optional>
 
-#include "server/util/log.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

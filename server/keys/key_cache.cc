@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "core/base/status.h"
-#include "server/keys/key_forms.h"
-#include "server/util/log.h"
+#include "keystore/key_forms.h"
+#include "util/log.h"
 
 // jemalloc's. Null in a build that has the system's allocator.
 extern "C" [[gnu::weak]] int mallctl(const char* name, void* old_value, size_t* old_size,

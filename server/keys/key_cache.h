@@ -20,7 +20,7 @@
 #include <vector>
 
 #include "core/simd/isa.h"
-#include "server/keys/key_set.h"
+#include "keystore/key_set.h"
 
 namespace pqbatch {
 

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "server/util/testing.h"
+#include "util/testing.h"
 
 namespace pqbatch {
 namespace {

@@ -11,9 +11,9 @@
 
 #include "core/base/constant_time.h"
 #include "core/base/status.h"
+#include "keystore/key_directory.h"
 #include "server/keys/key_cache.h"
-#include "server/keys/key_directory.h"
-#include "server/util/log.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

@@ -13,8 +13,8 @@
 
 #include "core/base/bytes.h"
 #include "core/schemes/scheme.h"
-#include "server/keys/key_set.h"
-#include "server/keys/wrapping_key.h"
+#include "keystore/key_set.h"
+#include "keystore/wrapping_key.h"
 
 namespace pqbatch {
 

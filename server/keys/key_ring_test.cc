@@ -8,9 +8,9 @@
 
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
-#include "server/keys/key_admin.h"
-#include "server/keys/key_directory.h"
-#include "server/util/testing.h"
+#include "keystore/key_admin.h"
+#include "keystore/key_directory.h"
+#include "util/testing.h"
 
 namespace pqbatch {
 namespace {

@@ -1,6 +1,6 @@
 package(default_visibility = [
-    "//checks:__subpackages__",
     "//server:__subpackages__",
+    "//tests:__subpackages__",
 ])
 
 cc_library(
@@ -16,7 +16,7 @@ cc_library(
     ],
     deps = [
         "//core/schemes:scheme",
-        "//server/util:files",
+        "//util:files",
         "@system//:absl",
         "@system//:prometheus",
     ],

@@ -8,7 +8,7 @@
 #include <ctime>
 #include <fstream>
 
-#include "server/util/files.h"
+#include "util/files.h"
 
 // Null in a build that has the system's allocator.
 extern "C" [[gnu::weak]] int mallctl(const char* name, void* old_value, size_t* old_size,

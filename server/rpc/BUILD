@@ -11,8 +11,8 @@ cc_library(
         "address.h",
     ],
     deps = [
-        "//server/util:files",
-        "//server/util:log",
+        "//util:files",
+        "//util:log",
         "@system//:absl",
     ],
 )
@@ -25,7 +25,7 @@ cc_library(
     deps = [
         "//core/base:secret",
         "//core/base:status",
-        "//server/util:files",
+        "//util:files",
         "@system//:absl",
         "@system//:crypto",
     ],
@@ -57,7 +57,7 @@ cc_library(
         "//proto:kem",
         "//server/calls",
         "//server/calls:messages",
-        "//server/util:log",
+        "//util:log",
         "@system//:absl",
         "@system//:grpc",
     ],

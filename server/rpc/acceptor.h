@@ -14,7 +14,7 @@
 #include <thread>
 
 #include "server/rpc/address.h"
-#include "server/util/files.h"
+#include "util/files.h"
 
 namespace pqbatch {
 

@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "server/util/log.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

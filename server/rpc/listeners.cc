@@ -21,7 +21,7 @@
 #include "server/rpc/service.h"
 #include "server/rpc/stream.h"
 #include "server/rpc/tls_credentials.h"
-#include "server/util/log.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {

@@ -6,7 +6,7 @@
 #include <openssl/ssl.h>
 
 #include "core/base/status.h"
-#include "server/util/files.h"
+#include "util/files.h"
 
 namespace pqbatch {
 namespace {

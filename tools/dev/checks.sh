@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the commands for checks/ share. Sourced from the root of the tree, after packages.sh.
+# What the commands for the checks in tests/ share. Sourced from the root of the tree, after packages.sh.
 
 FUZZERS=(decoding parsers)
 
@@ -18,7 +18,7 @@ wait_for() {
 
 # check_constant_time COMPILER BIN ARGUMENTS...: runs the three checkers in the directory BIN.
 check_constant_time() {
-  local compiler=$1 bin=$2/checks/constant_time log=$CACHE/memcheck-$1.log status=0
+  local compiler=$1 bin=$2/tests/constant_time log=$CACHE/memcheck-$1.log status=0
   shift 2
   {
     if ! valgrind --log-file="$log" --error-limit=no --default-suppressions=no --leak-check=no \
@@ -43,7 +43,7 @@ cpu_seconds() {
 run_fuzzer() {
   local corpus=$CACHE/corpus/$1 log=$CACHE/fuzz-$1.log pid used
   mkdir -p "$corpus"
-  FUZZ_CORPUS=$corpus "$CACHE/asan/bin/checks/fuzz/$1" -artifact_prefix="$CACHE/$1-" \
+  FUZZ_CORPUS=$corpus "$CACHE/asan/bin/tests/fuzz/$1" -artifact_prefix="$CACHE/$1-" \
     -max_len=8192 -len_control=0 -report_slow_units=1200 -print_final_stats=1 "$corpus" \
     >"$log" 2>&1 &
   pid=$!
@@ -62,7 +62,7 @@ run_fuzzer() {
 run_fuzzers() {
   local seconds=$1 names=("${@:2}") name pids=()
   ((${#names[@]} > 0)) || names=("${FUZZERS[@]}")
-  bazel build --config=asan "${names[@]/#///checks/fuzz:}" >&2 || return 1
+  bazel build --config=asan "${names[@]/#///tests/fuzz:}" >&2 || return 1
   for name in "${names[@]}"; do
     run_fuzzer "$name" "$seconds" &
     pids+=($!)

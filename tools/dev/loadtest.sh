@@ -5,7 +5,7 @@ source tools/dev/go.sh
 need_loadtest_packages() {
   need_packages libprotobuf-dev protobuf-compiler protobuf-compiler-grpc python3-grpcio \
     python3-matplotlib python3-prometheus-client python3-protobuf
-  export PYTHONPATH=$PWD:$PWD/e2e
+  export PYTHONPATH=$PWD:$PWD/tests
 }
 
 need_loadtest_programs() {

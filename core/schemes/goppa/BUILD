@@ -19,7 +19,7 @@ cc_library(
         "//core/base:hash",
         "//core/base:secret",
         "//core/base:stage_timer",
-        "//core/goppa",
+        "//core/math/goppa",
         "//core/schemes:scheme",
         "//core/simd:keccak",
         "@system//:absl",
@@ -32,8 +32,8 @@ cc_test(
     srcs = ["vectors_test.cc"],
     deps = [
         ":goppa",
-        "//core/testing",
-        "//core/testing:vectors",
+        "//tests/support:testing",
+        "//tests/support:vectors",
         "@system//:gtest_main",
     ],
 )

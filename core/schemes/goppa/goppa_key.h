@@ -6,7 +6,7 @@
 #include <span>
 
 #include "core/base/secret.h"
-#include "core/goppa/decoder.h"
+#include "core/math/goppa/decoder.h"
 #include "core/schemes/scheme.h"
 
 namespace pqbatch {

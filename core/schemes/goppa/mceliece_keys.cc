@@ -6,9 +6,9 @@
 
 #include "core/base/constant_time.h"
 #include "core/base/hash.h"
-#include "core/goppa/error_vector.h"
-#include "core/goppa/field.h"
-#include "core/goppa/systematic.h"
+#include "core/math/goppa/error_vector.h"
+#include "core/math/goppa/field.h"
+#include "core/math/goppa/systematic.h"
 
 namespace pqbatch {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/goppa/decoder.h"
-#include "core/goppa/permutation.h"
-#include "core/goppa/polynomial.h"
+#include "core/math/goppa/decoder.h"
+#include "core/math/goppa/permutation.h"
+#include "core/math/goppa/polynomial.h"
 #include "core/schemes/scheme.h"
 
 namespace pqbatch {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/base/constant_time.h"
-#include "core/goppa/error_vector.h"
+#include "core/math/goppa/error_vector.h"
 #include "core/schemes/goppa/goppa_key.h"
 #include "core/schemes/goppa/ntskem_keys.h"
 #include "core/schemes/goppa/schemes.h"

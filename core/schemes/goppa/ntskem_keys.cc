@@ -5,10 +5,10 @@
 
 #include "core/base/constant_time.h"
 #include "core/base/hash.h"
-#include "core/goppa/field.h"
-#include "core/goppa/permutation.h"
-#include "core/goppa/polynomial.h"
-#include "core/goppa/systematic.h"
+#include "core/math/goppa/field.h"
+#include "core/math/goppa/permutation.h"
+#include "core/math/goppa/polynomial.h"
+#include "core/math/goppa/systematic.h"
 
 namespace pqbatch {
 namespace {

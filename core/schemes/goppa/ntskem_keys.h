@@ -9,8 +9,8 @@
 
 #include <cstddef>
 
-#include "core/goppa/decoder.h"
-#include "core/goppa/params.h"
+#include "core/math/goppa/decoder.h"
+#include "core/math/goppa/params.h"
 #include "core/schemes/scheme.h"
 
 namespace pqbatch {

@@ -4,8 +4,8 @@
 
 #include "core/base/hash.h"
 #include "core/schemes/goppa/schemes.h"
-#include "core/testing/testing.h"
-#include "core/testing/vectors.h"
+#include "tests/support/testing.h"
+#include "tests/support/vectors.h"
 
 namespace pqbatch {
 namespace {

@@ -30,9 +30,9 @@ cc_test(
     size = "small",
     srcs = ["schemes_test.cc"],
     deps = [
-        "//core/mlkem:known_answers",
+        "//core/math/mlkem:known_answers",
         "//core/schemes:registry",
-        "//core/testing",
+        "//tests/support:testing",
         "@system//:gtest_main",
     ],
 )

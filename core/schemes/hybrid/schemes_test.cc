@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "core/mlkem/known_answers.h"
+#include "core/math/mlkem/known_answers.h"
 #include "core/schemes/registry.h"
-#include "core/testing/testing.h"
+#include "tests/support/testing.h"
 
 namespace pqbatch {
 namespace {

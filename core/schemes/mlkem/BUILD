@@ -8,7 +8,7 @@ cc_library(
         "//core/base:constant_time",
         "//core/base:random",
         "//core/base:status",
-        "//core/mlkem",
+        "//core/math/mlkem",
         "//core/schemes:scheme",
         "@system//:absl",
     ],
@@ -20,8 +20,8 @@ cc_test(
     srcs = ["schemes_test.cc"],
     deps = [
         ":mlkem",
-        "//core/mlkem:known_answers",
-        "//core/testing",
+        "//core/math/mlkem:known_answers",
+        "//tests/support:testing",
         "@system//:gtest_main",
     ],
 )

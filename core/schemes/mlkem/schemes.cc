@@ -5,7 +5,7 @@
 #include "core/base/constant_time.h"
 #include "core/base/random.h"
 #include "core/base/status.h"
-#include "core/mlkem/mlkem.h"
+#include "core/math/mlkem/mlkem.h"
 
 namespace pqbatch {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "core/mlkem/known_answers.h"
-#include "core/testing/testing.h"
+#include "core/math/mlkem/known_answers.h"
+#include "tests/support/testing.h"
 
 namespace pqbatch {
 namespace {

@@ -1,4 +1,7 @@
-package(default_visibility = ["//core:__subpackages__"])
+package(default_visibility = [
+    "//core:__subpackages__",
+    "//loadtest/kernels:__subpackages__",
+])
 
 cc_library(
     name = "qcmdpc",
@@ -8,9 +11,9 @@ cc_library(
         "short_key.h",
     ],
     visibility = [
-        "//checks:__subpackages__",
         "//cli/io:__pkg__",
         "//core:__subpackages__",
+        "//tests:__subpackages__",
     ],
     deps = [
         ":kem",
@@ -33,21 +36,9 @@ cc_library(
     deps = [
         "//core/base:constant_time",
         "//core/base:stage_timer",
-        "//core/qcmdpc",
+        "//core/math/qcmdpc",
         "//core/schemes:scheme",
         "//core/simd:keccak",
-        "@system//:absl",
-    ],
-)
-
-cc_binary(
-    name = "trials",
-    srcs = ["trials.cc"],
-    deps = [
-        ":kem",
-        "//core/base:hash",
-        "//core/qcmdpc",
-        "//core/simd:isa",
         "@system//:absl",
     ],
 )
@@ -60,8 +51,8 @@ cc_test(
         ":kem",
         ":qcmdpc",
         "//core/base:hash",
-        "//core/testing",
-        "//core/testing:vectors",
+        "//tests/support:testing",
+        "//tests/support:vectors",
         "@system//:gtest_main",
     ],
 )

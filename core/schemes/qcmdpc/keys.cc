@@ -6,7 +6,7 @@
 
 #include "core/base/constant_time.h"
 #include "core/base/stage_timer.h"
-#include "core/qcmdpc/inversion.h"
+#include "core/math/qcmdpc/inversion.h"
 #include "core/simd/keccak.h"
 
 namespace pqbatch::qcmdpc {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "core/base/bytes.h"
-#include "core/qcmdpc/params.h"
-#include "core/qcmdpc/ring.h"
+#include "core/math/qcmdpc/params.h"
+#include "core/math/qcmdpc/ring.h"
 #include "core/schemes/scheme.h"
 
 namespace pqbatch::qcmdpc {

@@ -9,8 +9,8 @@
 #include "core/schemes/qcmdpc/kem.h"
 #include "core/schemes/qcmdpc/keys.h"
 #include "core/schemes/qcmdpc/short_key.h"
-#include "core/testing/testing.h"
-#include "core/testing/vectors.h"
+#include "tests/support/testing.h"
+#include "tests/support/vectors.h"
 
 namespace pqbatch::qcmdpc {
 namespace {

@@ -6,7 +6,7 @@ source tools/dev/libmceliece.sh
 source tools/dev/liboqs.sh
 
 need_build_packages
-bazel build //cli/bench:pqbatch_bench >&2
+bazel build //loadtest/kernels:pqbatch_bench >&2
 
 peers=()
 if [[ " $* " != *" --help "* && " $* " != *" -h "* ]]; then
@@ -20,6 +20,6 @@ if [[ " $* " != *" --help "* && " $* " != *" -h "* ]]; then
   fi
 fi
 
-bench=$PWD/bazel-bin/cli/bench/pqbatch_bench
+bench=$PWD/bazel-bin/loadtest/kernels/pqbatch_bench
 cd "$DEV_CALLER_DIR"
 exec "$bench" "${peers[@]}" "$@"

@@ -4,7 +4,7 @@ set -euo pipefail
 source tools/dev/packages.sh
 source tools/dev/checks.sh
 
-CHECKERS=(//checks/constant_time:{memcheck,residue,trace})
+CHECKERS=(//tests/constant_time:{memcheck,residue,trace})
 
 need_check_packages
 mkdir -p "$CACHE"

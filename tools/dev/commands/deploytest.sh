@@ -22,5 +22,5 @@ need_debian13_root "$root" dnsmasq-base haproxy openssl prometheus promtool
 
 as_root env PATH="$PATH:/usr/sbin" PYTHONPATH="$PYTHONPATH" \
   unshare --net --mount --pid --kill-child --mount-proc \
-  deploy/test/isolate.sh "$root" "$PQBATCH" \
-  /usr/bin/python3 -B -m pytest -q -p no:cacheprovider deploy/test loadtest/test_loadtest.py "$@"
+  tests/deploy/isolate.sh "$root" "$PQBATCH" \
+  /usr/bin/python3 -B -m pytest -q -p no:cacheprovider tests/deploy "$@"

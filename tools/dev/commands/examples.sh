@@ -10,4 +10,4 @@ examples/python/generate.sh
 build_go_example
 unformatted=$("$(go env GOROOT)/bin/gofmt" -l examples/go/*.go)
 [[ -z $unformatted ]] || die "run gofmt -w $unformatted"
-PYTHONPATH=e2e /usr/bin/python3 -m pytest -q examples/test_examples.py "$@"
+/usr/bin/python3 -m pytest -q tests/examples/test_examples.py "$@"

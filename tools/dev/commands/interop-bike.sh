@@ -20,5 +20,5 @@ if [[ ! -f $jar ]]; then
     die "Maven could not fetch Bouncy Castle; put its jar at $jar"
 fi
 
-LIBOQS=$LIBOQS BOUNCY_CASTLE_JAR=$jar PQBATCH=$PWD/bazel-bin/pqbatch PYTHONPATH=$PWD/e2e \
-  /usr/bin/python3 -m pytest -q interop/bike "$@"
+LIBOQS=$LIBOQS BOUNCY_CASTLE_JAR=$jar PQBATCH=$PWD/bazel-bin/pqbatch \
+  /usr/bin/python3 -m pytest -q tests/interop/bike "$@"

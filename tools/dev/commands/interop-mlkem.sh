@@ -5,13 +5,13 @@ source tools/dev/packages.sh
 source tools/dev/go.sh
 source tools/dev/libmceliece.sh
 
-need_go # It fetches the later Go that interop/mlkem asks for.
+need_go # It fetches the later Go that tests/interop/mlkem asks for.
 need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest
 need_libmceliece
 build_pqbatch
 
-say "computing the rounds with $(go -C interop/mlkem env GOVERSION)"
-go -C interop/mlkem run ./rounds | cmp - core/mlkem/testdata/go.txt ||
+say "computing the rounds with $(go -C tests/interop/mlkem env GOVERSION)"
+go -C tests/interop/mlkem run ./rounds | cmp - core/math/mlkem/testdata/go.txt ||
   die "Go's answers are not the ones that the tests keep"
-bazel test //core/mlkem:mlkem_test
-PYTHONPATH=e2e /usr/bin/python3 -m pytest -q interop/mlkem
+bazel test //core/math/mlkem:mlkem_test
+/usr/bin/python3 -m pytest -q tests/interop/mlkem

@@ -38,7 +38,7 @@ ruff() { python_tool ruff "$@"; }
 # Tests need no annotations.
 mypy() {
   local sources
-  mapfile -t sources < <(printf '%s\n' "$@" | grep -vE '^(e2e|deploy/test)/|(^|/)(test_[^/]*|conftest)\.py$')
+  mapfile -t sources < <(printf '%s\n' "$@" | grep -vE '^tests/|(^|/)(test_[^/]*|conftest)\.py$')
   ((${#sources[@]} == 0)) || python_tool mypy "${sources[@]}"
 }
 
@@ -53,7 +53,7 @@ buildifier() {
 clang_tidy() {
   local file sources targets
   need_build_packages
-  need_packages libclang-rt-19-dev libzydis-dev valgrind # For the headers that checks/ includes.
+  need_packages libclang-rt-19-dev libzydis-dev valgrind # For the headers that the checks in tests/ includes.
   bazel query 'kind(genrule, //...)' 2>/dev/null | xargs -r bazel build >&2
   # To aquery, //... leaves out the targets that are tagged manual.
   targets=$(bazel query 'kind("cc_(binary|library|test)", //...)' 2>/dev/null | xargs)

@@ -40,14 +40,14 @@ test_aarch64() {
   need_packages g++-aarch64-linux-gnu
   [[ -d $ARM ]] || unpack_arm64_libraries
   write_arm64_compiler
-  mapfile -t tests < <(bazel query 'kind(cc_test, //core/... + //checks/...)' 2>/dev/null)
+  mapfile -t tests < <(bazel query 'kind(cc_test, //core/... + //tests/...)' 2>/dev/null)
   bazel test --config=aarch64 --repo_env=CC="$ARM/gcc" --keep_going "${tests[@]}"
 }
 
 test_without_avx() {
   need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest
   bazel build //:pqbatch >&2
-  PQBATCH=$PWD/bazel-bin/pqbatch PYTHONPATH=e2e /usr/bin/python3 -m pytest -q checks/without_avx
+  PQBATCH=$PWD/bazel-bin/pqbatch /usr/bin/python3 -m pytest -q tests/portability
 }
 
 [[ ${1:-aarch64} =~ ^(aarch64|no-avx)$ ]] || die "usage: ./dev portability [aarch64|no-avx]"

@@ -4,5 +4,5 @@ set -euo pipefail
 source tools/dev/packages.sh
 
 need_build_packages
-bazel build //core/schemes/qcmdpc:trials >&2
-bazel-bin/core/schemes/qcmdpc/trials "$@"
+bazel build //loadtest/kernels:qcbits_trials >&2
+bazel-bin/loadtest/kernels/qcbits_trials "$@"

@@ -11,7 +11,7 @@ asan() {
   need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest
   mapfile -t tests < <(cc_tests //...)
   bazel test --config=asan --keep_going //:pqbatch "${tests[@]}"
-  PQBATCH=$CACHE/asan/bin/pqbatch /usr/bin/python3 -m pytest -q e2e/server -k storms
+  PQBATCH=$CACHE/asan/bin/pqbatch /usr/bin/python3 -m pytest -q tests/e2e/server -k storms
 }
 
 # TSan cannot see the synchronisation inside the system's gRPC, and would report false races.

@@ -8,4 +8,4 @@ need_build_packages
 need_packages python3-cryptography python3-grpcio python3-protobuf python3-pytest strace
 need_libmceliece
 bazel test //...
-PQBATCH=$PWD/bazel-bin/pqbatch /usr/bin/python3 -m pytest -q e2e
+PQBATCH=$PWD/bazel-bin/pqbatch /usr/bin/python3 -m pytest -q tests/e2e

@@ -4,5 +4,5 @@ set -euo pipefail
 source tools/dev/packages.sh
 
 need_build_packages
-bazel build //checks:timing >&2
-exec bazel-bin/checks/timing "$@"
+bazel build //tests/timing >&2
+exec bazel-bin/tests/timing/timing "$@"

@@ -1,0 +1,46 @@
+load("//bazel:kernels.bzl", "kernel_library")
+
+package(default_visibility = ["//core/math/goppa:__pkg__"])
+
+cc_library(
+    name = "tables",
+    hdrs = ["kernels.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/math/goppa:fft_plan",
+        "//core/math/goppa:params",
+        "//core/simd:dispatch",
+    ],
+)
+
+# One library per source, so that they compile side by side.
+[
+    kernel_library(
+        name = name,
+        srcs = [
+            name + ".cc",
+            "field.h",
+        ] + headers,
+        # Portable code has 256-bit vectors too, but passes none between files.
+        copts = ["-Wno-psabi"],
+        deps = [
+            ":tables",
+            "//core/base:constant_time",
+            "//core/base:secret",
+            "//core/base:stage_timer",
+            "//core/math/goppa:fft_plan",
+            "//core/simd:lanes",
+        ],
+    )
+    for name, headers in {
+        "batch": glob(["batch_*.h"]) + [
+            "constant_multiplier.h",
+            "factor.h",
+            "public_index.h",
+            "strip.h",
+            "word_bits.h",
+        ],
+        "setup": ["bit_matrix.h"],
+        "single": glob(["single_*.h"]) + ["word_bits.h"],
+    }.items()
+]

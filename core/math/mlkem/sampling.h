@@ -1,0 +1,21 @@
+// What FIPS 203 expands from seeds, hashed several at a time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/base/bytes.h"
+#include "core/math/mlkem/params.h"
+#include "core/simd/dispatch.h"
+
+namespace pqbatch::mlkem {
+
+// The matrix A in the NTT domain, row by row. Its time depends on the seed, which is public.
+std::vector<Poly> SampleMatrix(Isa isa, int rank, const uint8_t* seed);
+
+// For each of `count` secret seeds, writes kNoiseBytes of the PRF for the counters
+// 0 .. per_seed - 1.
+void SampleNoiseBytes(Isa isa, Rows seeds, size_t count, int per_seed, uint8_t* out);
+
+}  // namespace pqbatch::mlkem

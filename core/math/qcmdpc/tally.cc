@@ -1,0 +1,43 @@
+// Counting bits, and comparing counters with a threshold.
+#include "core/base/constant_time.h"
+#include "core/math/qcmdpc/target.h"
+
+namespace pqbatch::qcmdpc::PQBATCH_TARGET {
+
+// Not std::popcount, which without the instruction may look its argument up in a table.
+uint64_t Weight(size_t length, const uint64_t* a) {
+  Words sums{};  // In 16-bit fields, none of which can pass r.
+  for (size_t i = 0; i < PaddedVectors(length); ++i) {
+    Words v = AsVectors(a)[i];
+    v -= (v >> 1) & 0x5555555555555555;
+    v = (v & 0x3333333333333333) + ((v >> 2) & 0x3333333333333333);
+    v = (v + (v >> 4)) & 0x0f0f0f0f0f0f0f0f;
+    sums += (v + (v >> 8)) & 0x00ff00ff00ff00ff;
+  }
+  static_assert(kMaxLength < 1 << 16);
+  uint64_t sum = 0;
+  for (size_t i = 0; i < kVectorWords; ++i) sum += sums[i];
+  sum += sum >> 32;
+  return (sum + (sum >> 16)) & 0xffff;
+}
+
+void AtLeast(size_t length, const uint64_t* counters, uint64_t threshold, uint64_t* out) {
+  const size_t vectors = PaddedVectors(length);
+  Words threshold_bits[kCounterBits];
+  PQBATCH_UNROLL
+  for (int bit = 0; bit < kCounterBits; ++bit) {
+    threshold_bits[bit] = simd::Broadcast<Words>(MaskFromBit(threshold >> bit));
+  }
+  for (size_t i = 0; i < vectors; ++i) {
+    Words reached = ~Words{};  // The highest bit in which the two differ has the last word.
+    PQBATCH_UNROLL
+    for (int bit = 0; bit < kCounterBits; ++bit) {
+      const Words counter = AsVectors(counters)[bit * vectors + i];
+      reached = simd::Blend(counter ^ threshold_bits[bit], counter, reached);
+    }
+    AsVectors(out)[i] = reached;
+  }
+  ClearPadding(length, out);
+}
+
+}  // namespace pqbatch::qcmdpc::PQBATCH_TARGET

@@ -1,3 +1,0 @@
-module pqbatch/interop/mlkem
-
-go 1.26

@@ -1,0 +1,143 @@
+package(default_visibility = [
+    "//cli:__subpackages__",
+    "//keystore:__subpackages__",
+    "//server:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "key_admin",
+    srcs = ["key_admin.cc"],
+    hdrs = ["key_admin.h"],
+    deps = [
+        ":key_directory",
+        ":key_id",
+        ":wrapping_key",
+        "//core/base:constant_time",
+        "//core/base:status",
+        "//core/schemes:scheme",
+        "//util:files",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "key_directory",
+    srcs = ["key_directory.cc"],
+    hdrs = ["key_directory.h"],
+    deps = [
+        ":key_file",
+        ":key_id",
+        ":key_set",
+        ":state_file",
+        ":wrapping_key",
+        "//core/base:status",
+        "//core/schemes:registry",
+        "//util:change_detector",
+        "//util:files",
+        "//util:log",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "key_file",
+    srcs = ["key_file.cc"],
+    hdrs = ["key_file.h"],
+    deps = [
+        ":key_id",
+        ":wrapping_key",
+        "//core/base:aead",
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:hash",
+        "//core/base:random",
+        "//core/base:secret",
+        "//core/base:status",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "key_forms",
+    srcs = ["key_forms.cc"],
+    hdrs = ["key_forms.h"],
+    deps = [
+        ":key_set",
+        "//core/base:bytes",
+        "//core/schemes:scheme",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "key_id",
+    srcs = ["key_id.cc"],
+    hdrs = ["key_id.h"],
+    deps = [
+        "//core/base:status",
+        "//util:log",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "key_set",
+    srcs = ["key_set.cc"],
+    hdrs = ["key_set.h"],
+    deps = [
+        ":key_id",
+        "//core/base:hash",
+        "//core/base:secret",
+        "//core/base:status",
+        "//core/envelopes:message",
+        "//core/schemes:scheme",
+        "//util:log",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "state_file",
+    srcs = ["state_file.cc"],
+    hdrs = ["state_file.h"],
+    deps = [
+        ":key_id",
+        "//core/base:bytes",
+        "//core/base:hash",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "wrapping_key",
+    srcs = ["wrapping_key.cc"],
+    hdrs = ["wrapping_key.h"],
+    deps = [
+        "//core/base:aead",
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:hash",
+        "//core/base:secret",
+    ],
+)
+
+cc_test(
+    name = "formats_test",
+    size = "small",
+    srcs = ["formats_test.cc"],
+    data = ["//tests/fixtures"],
+    deps = [
+        ":key_admin",
+        ":key_directory",
+        ":key_file",
+        ":key_forms",
+        ":key_id",
+        ":state_file",
+        "//core/schemes:registry",
+        "//core/simd:isa",
+        "//tests/support:testing",
+        "//util:testing",
+        "@system//:gtest_main",
+    ],
+)

@@ -1,0 +1,33 @@
+// Changing a key directory. Writers take turns by a lock on the directory, and each step is one
+// atomic write, so neither a crash nor a full disk nor a rival can lose or overwrite a key.
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/status/statusor.h>
+
+#include <string>
+
+#include "core/schemes/scheme.h"
+#include "keystore/key_id.h"
+#include "keystore/wrapping_key.h"
+
+namespace pqbatch {
+
+// Stores the pair as the next version of `name`, once it has passed a round trip through its public
+// key. Makes the directory if need be. Encrypts the file unless `wrapping_key` is null.
+absl::StatusOr<KeyId> AddKey(const std::string& directory, const std::string& name,
+                             const Scheme& scheme, const KeyPair& pair,
+                             const WrappingKey* wrapping_key, Isa isa);
+
+// NOT_FOUND unless the key has a file and is not destroyed.
+absl::Status CheckKeyExists(const std::string& directory, const KeyId& id);
+
+// Each can be repeated, to no further effect. Only an enabled, intact key can be promoted.
+absl::Status PromoteKey(const std::string& directory, const KeyId& id);
+absl::Status DisableKey(const std::string& directory, const KeyId& id);
+absl::Status EnableKey(const std::string& directory, const KeyId& id);
+
+// Records that the version's number is spent, and then removes its file, even a damaged one.
+absl::Status DestroyKey(const std::string& directory, const KeyId& id);
+
+}  // namespace pqbatch

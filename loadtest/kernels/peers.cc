@@ -1,0 +1,198 @@
+#include "loadtest/kernels/peers.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <dlfcn.h>
+
+#include <filesystem>
+#include <map>
+#include <memory>
+
+#include "core/base/status.h"
+#include "core/schemes/registry.h"
+#include "core/simd/isa.h"
+
+namespace pqbatch::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+#if defined(__x86_64__)
+constexpr char kDebianLibraries[] = "usr/lib/x86_64-linux-gnu";
+#else
+constexpr char kDebianLibraries[] = "usr/lib/aarch64-linux-gnu";
+#endif
+
+// The first file in `directory` whose name starts with `prefix`.
+std::optional<fs::path> FindFile(const fs::path& directory, const std::string& prefix) {
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory, unreadable)) {
+    if (entry.path().filename().string().starts_with(prefix)) return entry.path();
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<fs::path> FindLibrary(const std::string& library, const fs::path& path) {
+  std::error_code error;
+  if (fs::is_regular_file(path, error)) return fs::absolute(path);
+  for (const char* below : {"", "lib", "lib64", kDebianLibraries}) {
+    if (const auto file = FindFile(path / below, library + ".so")) return fs::absolute(*file);
+  }
+  return absl::NotFoundError(absl::StrFormat(
+      "there is no %s.so at '%s'; give the shared library, or the directory it was installed into",
+      library, path.string()));
+}
+
+// Null if the path is empty.
+absl::StatusOr<void*> Open(const std::string& library, const std::string& path) {
+  if (path.empty()) return static_cast<void*>(nullptr);
+  ASSIGN_OR_RETURN(const fs::path file, FindLibrary(library, path));
+  // libmceliece needs this one. The loader would not look beside it, but takes one that is loaded.
+  if (const auto random = FindFile(file.parent_path(), "librandombytes-kernel.so")) {
+    dlopen(random->c_str(), RTLD_NOW);
+  }
+  void* const handle = dlopen(file.c_str(), RTLD_NOW);
+  if (handle != nullptr) return handle;
+  return absl::InvalidArgumentError(absl::StrFormat("cannot load %s: %s", library, dlerror()));
+}
+
+template <typename Function>
+absl::StatusOr<Function*> Find(void* handle, const std::string& symbol) {
+  void* const address = dlsym(handle, symbol.c_str());
+  if (address != nullptr) return reinterpret_cast<Function*>(address);
+  return absl::InvalidArgumentError(
+      absl::StrFormat("%s; is that the library that its flag names?", dlerror()));
+}
+
+absl::StatusOr<PeerKem> FromLibmceliece(void* handle, const std::string& name) {
+  using Generate = void(uint8_t*, uint8_t*);
+  using Encapsulate = int(uint8_t*, uint8_t*, const uint8_t*);
+  using Decapsulate = int(uint8_t*, const uint8_t*, const uint8_t*);
+  ASSIGN_OR_RETURN(const Scheme* const scheme, FindScheme(name));
+  const std::string prefix = "mceliece_kem_" + name.substr(std::string("mceliece").size());
+  ASSIGN_OR_RETURN(auto* const generate, Find<Generate>(handle, prefix + "_keypair"));
+  ASSIGN_OR_RETURN(auto* const encapsulate, Find<Encapsulate>(handle, prefix + "_enc"));
+  ASSIGN_OR_RETURN(auto* const decapsulate, Find<Decapsulate>(handle, prefix + "_dec"));
+  return PeerKem{
+      .library = "libmceliece",
+      .scheme = scheme,
+      .private_key_bytes = scheme->info().private_key_bytes,
+      .generate_key =
+          [=](auto... arguments) {
+            generate(arguments...);
+            return true;
+          },
+      .encapsulate = [=](auto... arguments) { return encapsulate(arguments...) == 0; },
+      .decapsulate = [=](auto... arguments) { return decapsulate(arguments...) == 0; },
+  };
+}
+
+// The start of liboqs's OQS_KEM. What follows differs between its releases.
+struct OqsKem {
+  const char* name;
+  const char* version;
+  uint8_t level;
+  bool ind_cca;
+  size_t public_key_bytes;
+  size_t private_key_bytes;
+  size_t ciphertext_bytes;
+  size_t secret_bytes;
+};
+
+absl::StatusOr<PeerKem> FromLiboqs(void* handle, const Scheme& scheme, const std::string& name) {
+  using Generate = int(const OqsKem*, uint8_t*, uint8_t*);
+  using Encapsulate = int(const OqsKem*, uint8_t*, uint8_t*, const uint8_t*);
+  using Decapsulate = int(const OqsKem*, uint8_t*, const uint8_t*, const uint8_t*);
+  ASSIGN_OR_RETURN(auto* const initialize, Find<void()>(handle, "OQS_init"));
+  ASSIGN_OR_RETURN(auto* const create, Find<OqsKem*(const char*)>(handle, "OQS_KEM_new"));
+  ASSIGN_OR_RETURN(auto* const destroy, Find<void(OqsKem*)>(handle, "OQS_KEM_free"));
+  ASSIGN_OR_RETURN(auto* const generate, Find<Generate>(handle, "OQS_KEM_keypair"));
+  ASSIGN_OR_RETURN(auto* const encapsulate, Find<Encapsulate>(handle, "OQS_KEM_encaps"));
+  ASSIGN_OR_RETURN(auto* const decapsulate, Find<Decapsulate>(handle, "OQS_KEM_decaps"));
+  initialize();
+  const std::shared_ptr<OqsKem> kem(create(name.c_str()), destroy);
+  const SchemeInfo& info = scheme.info();
+  if (!kem || kem->public_key_bytes != info.public_key_bytes ||
+      kem->ciphertext_bytes != info.ciphertext_bytes || kem->secret_bytes != info.secret_bytes) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "this liboqs has no %s with our sizes; build it with that scheme, or choose others", name));
+  }
+  return PeerKem{
+      .library = "liboqs",
+      .scheme = &scheme,
+      .private_key_bytes = kem->private_key_bytes,
+      .generate_key = [=](auto... arguments) { return generate(kem.get(), arguments...) == 0; },
+      .encapsulate = [=](auto... arguments) { return encapsulate(kem.get(), arguments...) == 0; },
+      .decapsulate = [=](auto... arguments) { return decapsulate(kem.get(), arguments...) == 0; },
+  };
+}
+
+}  // namespace
+
+absl::StatusOr<Peers> Peers::Load(const std::string& libmceliece, const std::string& liboqs) {
+  Peers peers;
+  ASSIGN_OR_RETURN(peers.libmceliece_, Open("libmceliece", libmceliece));
+  ASSIGN_OR_RETURN(peers.liboqs_, Open("liboqs", liboqs));
+  return peers;
+}
+
+absl::StatusOr<std::optional<PeerKem>> Peers::For(const Scheme& scheme) const {
+  const std::map<std::string, std::string> nearest = {{"mcbits4096t41", "mceliece348864"},
+                                                      {"ntskem1264", "mceliece348864"},
+                                                      {"ntskem1380", "mceliece460896"},
+                                                      {"ntskem13136", "mceliece8192128"}};
+  const std::map<std::string, std::string> in_liboqs = {{"bikel1", "BIKE-L1"},
+                                                        {"bikel3", "BIKE-L3"},
+                                                        {"bikel5", "BIKE-L5"},
+                                                        {"mlkem768", "ML-KEM-768"},
+                                                        {"mlkem1024", "ML-KEM-1024"}};
+  std::string name = scheme.name().substr(0, scheme.name().find('+'));
+  if (nearest.contains(name)) name = nearest.at(name);
+  std::optional<PeerKem> peer;
+  if (libmceliece_ != nullptr && name.starts_with("mceliece")) {
+    ASSIGN_OR_RETURN(peer, FromLibmceliece(libmceliece_, name));
+  } else if (liboqs_ != nullptr && in_liboqs.contains(name)) {
+    ASSIGN_OR_RETURN(peer, FromLiboqs(liboqs_, scheme, in_liboqs.at(name)));
+  }
+  return peer;
+}
+
+absl::StatusOr<PeerSample> MakePeerSample(const PeerKem& peer) {
+  const SchemeInfo& info = peer.scheme->info();
+  KeyPair key{Bytes(info.public_key_bytes), SecretBytes(peer.private_key_bytes)};
+  Encapsulation sent{Bytes(info.ciphertext_bytes), SecretBytes(info.secret_bytes)};
+  if (!peer.generate_key(key.public_key.data(), key.private_key.data()) ||
+      !peer.encapsulate(sent.ciphertext.data(), sent.secret.data(), key.public_key.data())) {
+    return absl::InternalError(absl::StrCat(peer.library, " fails to run ", info.name));
+  }
+  return PeerSample{std::move(key), std::move(sent)};
+}
+
+absl::Status CheckAgreement(const PeerKem& peer, const PeerSample& sample, Isa isa) {
+  const Scheme& scheme = *peer.scheme;
+  ASSIGN_OR_RETURN(const auto prepared, scheme.Prepare(sample.key.private_key, isa));
+  ASSIGN_OR_RETURN(const Encapsulation sent, scheme.Encapsulate(sample.key.public_key, isa));
+  Bytes damaged = sent.ciphertext;
+  damaged[0] ^= 1;
+  const struct {
+    ByteView ciphertext;
+    const SecretBytes* secret;
+  } cases[] = {{sample.sent.ciphertext, &sample.sent.secret},
+               {sent.ciphertext, &sent.secret},
+               {damaged, nullptr}};
+  for (const auto& [ciphertext, secret] : cases) {
+    SecretBytes ours(scheme.info().secret_bytes);
+    SecretBytes theirs(ours.size());
+    prepared->Decapsulate({&ciphertext, 1}, ours);
+    peer.decapsulate(theirs.data(), ciphertext.data(), sample.key.private_key.data());
+    if (ours != theirs || (secret != nullptr && ours != *secret)) {
+      return absl::InternalError(
+          absl::StrFormat("%s and our %s code get different secrets for %s, so their times cannot "
+                          "be compared",
+                          peer.library, ExactIsaName(isa), scheme.name()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace pqbatch::bench

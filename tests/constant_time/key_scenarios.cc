@@ -1,0 +1,106 @@
+#include "tests/constant_time/key_scenarios.h"
+
+#include <absl/strings/escaping.h>
+
+#include <string>
+
+#include "cli/io/user_files.h"
+#include "core/base/constant_time.h"
+#include "core/base/random.h"
+#include "core/math/mlkem/mlkem.h"
+#include "core/schemes/qcmdpc/short_key.h"
+#include "core/schemes/registry.h"
+#include "keystore/key_file.h"
+#include "tests/support/require.h"
+#include "tests/support/testing.h"
+
+namespace pqbatch::checks {
+namespace {
+
+void ExpectSameSecret(Watcher& watcher, ByteView result, ByteView expected) {
+  watcher.ExpectSecret(result);
+  Require(result.size() == expected.size() && Declassified(MaskIfBytesEqual(result, expected)),
+          "the key comes back unchanged");
+}
+
+void KeyFiles(Watcher& watcher, Isa /*isa*/) {
+  const SecretBytes private_key = RandomSecret(1000);
+  const KeyMetadata metadata{{"orders", 1}, "mlkem768", absl::UnixEpoch(), {}, {}};
+  std::vector<WrappingKey> wrapping_keys;
+  watcher.Step("take a wrapping key",
+               [&] { wrapping_keys.emplace_back(RandomSecret(WrappingKey::kBytes)); });
+  for (const bool wrapped : {false, true}) {
+    SecretBytes file;
+    watcher.Step("encode", [&] {
+      file = EncodeKeyFile(metadata, private_key, wrapped ? wrapping_keys.data() : nullptr);
+    });
+    LockedBytes loaded;
+    watcher.Step("load", [&] {
+      loaded = ValueOf(ExtractPrivateKey(ValueOf(ParseKeyFile(file)), wrapping_keys));
+    });
+    ExpectSameSecret(watcher, loaded, private_key);
+  }
+}
+
+// In each file, only the characters that spell the key are secret.
+void ImportedKeys(Watcher& watcher, Isa /*isa*/) {
+  const Scheme& scheme = *ValueOf(FindScheme("mlkem768"));
+  const Digest256 half = Sha256({});
+  const std::string key(AsText(ConcatenateSecrets({half, half})));
+  const std::string pkcs8(AsText(FromHex("3054020100300b060960864801650304040204428040")));
+  const std::string der = absl::Base64Escape(pkcs8 + key);
+  const size_t header_digits = DivideRoundingUp(8 * pkcs8.size(), 6);
+  const struct {
+    const char* step;
+    std::string before, digits, after;
+  } files[] = {
+      {"read raw bytes", "", key, ""},
+      {"read hex", "0x", absl::BytesToHexString(key), "\n"},
+      {"read base64", "", absl::WebSafeBase64Escape(key), "==\r\n"},
+      {"read DER", pkcs8, key, ""},
+      {"read PEM", "-----BEGIN PRIVATE KEY-----\n" + der.substr(0, header_digits) + "\n",
+       der.substr(header_digits), "\n-----END PRIVATE KEY-----\n"},
+  };
+  for (const auto& [step, before, digits, after] : files) {
+    SecretBytes file = ConcatenateSecrets({AsBytes(before), AsBytes(digits), AsBytes(after)});
+    Classify(&file[before.size()], digits.size());
+    SecretBytes read;
+    watcher.Step(step, [&] { read = ValueOf(cli::ParsePrivateKey(file, scheme)); });
+    ExpectSameSecret(watcher, read, AsBytes(key));
+  }
+}
+
+void ExpandedMlKemKey(Watcher& watcher, Isa isa) {
+  const Scheme& scheme = *ValueOf(FindScheme("mlkem768"));
+  SecretBytes key = mlkem::ExpandKey(mlkem::kMlKem768, isa, RandomSecret(mlkem::kKeySeedBytes));
+  Classify(key.data(), key.size());
+  watcher.Step("derive the public key",
+               [&] { RequireOk(scheme.DerivePublicKey(key, isa).status()); });
+  watcher.Step("prepare", [&] { RequireOk(scheme.Prepare(key, isa).status()); });
+  watcher.ExpectSecret(key);
+}
+
+// A whole key ends with h0, h1, the public key and sigma.
+void ShortBikeKey(Watcher& watcher, Isa isa) {
+  const Scheme& scheme = *ValueOf(FindScheme("bikel1"));
+  const SecretBytes key = scheme.GenerateKey(isa).private_key;
+  const size_t size = scheme.info().public_key_bytes;
+  const ByteView tail = ByteView(key).last(3 * size + 32);
+  SecretBytes whole;
+  watcher.Step("expand", [&] {
+    whole = ValueOf(ExpandQcMdpcPrivateKey(scheme, tail.first(size), tail.subspan(size, size),
+                                           tail.subspan(3 * size), isa));
+  });
+  ExpectSameSecret(watcher, ByteView(whole).last(tail.size()), tail);
+}
+
+}  // namespace
+
+std::vector<Scenario> KeyScenarios() {
+  return {{"key-files", KeyFiles},
+          {"imported-keys", ImportedKeys},
+          {"expanded-mlkem-key", ExpandedMlKemKey},
+          {"short-bike-key", ShortBikeKey}};
+}
+
+}  // namespace pqbatch::checks

@@ -1,0 +1,206 @@
+#include "tests/constant_time/scenarios.h"
+
+#include <memory>
+
+#include "core/base/constant_time.h"
+#include "core/base/random.h"
+#include "core/base/status.h"
+#include "core/envelopes/message.h"
+#include "core/schemes/registry.h"
+#include "tests/constant_time/key_scenarios.h"
+#include "tests/constant_time/plants.h"
+#include "tests/support/require.h"
+#include "tests/support/vectors.h"
+
+namespace pqbatch::checks {
+namespace {
+
+// Takes the watched operations on one key in the order in which a server meets them.
+class KeyLife {
+ public:
+  KeyLife(const std::string& scheme, Watcher& watcher, Isa isa)
+      : scheme_(*ValueOf(FindScheme(scheme))), watcher_(watcher), isa_(isa) {}
+
+  void Generate() {
+    const size_t count = scheme_.info().single_use ? 3 : 1;  // Those share an inversion.
+    watcher_.Step("generate", [&] { key_ = std::move(scheme_.GenerateKeys(count, isa_).back()); });
+    watcher_.ExpectSecret(key_.private_key);
+    hash_ = Sha3_256({key_.public_key});
+    Classify(key_.private_key.data(), key_.private_key.size());  // All of it, as if from a file.
+    watcher_.Step("derive the public key", [&] {
+      Require(ValueOf(scheme_.DerivePublicKey(key_.private_key, isa_)) == key_.public_key,
+              "the private key gives the public key");
+    });
+    watcher_.Step("encapsulate",
+                  [&] { sent_ = ValueOf(scheme_.Encapsulate(key_.public_key, isa_)); });
+    watcher_.ExpectSecret(sent_.secret);
+  }
+
+  // In place of Generate, which takes long under Valgrind.
+  void Load() {
+    const std::string first_part = scheme_.name().substr(0, scheme_.name().find('+'));
+    const KeyVector known = LoadVectors(first_part).front();
+    key_.private_key.assign(known.private_key.begin(), known.private_key.end());
+    key_.private_key.resize(scheme_.info().private_key_bytes, 1);  // A hybrid's second part.
+    Classify(key_.private_key.data(), key_.private_key.size());
+    if (first_part != scheme_.name()) {
+      sent_ = ValueOf(scheme_.DoEncapsulateToSelf({key_.private_key, hash_}, isa_));
+      return;
+    }
+    const CiphertextVector& good = known.cases.front();
+    Require(good.kind.starts_with("valid"), "the first known ciphertext is a good one");
+    sent_ = {good.ciphertext, ConcatenateSecrets({*good.shared_secret})};
+    Classify(sent_.secret.data(), sent_.secret.size());
+  }
+
+  void Prepare() {
+    watcher_.Step("prepare",
+                  [&] { prepared_ = ValueOf(scheme_.Prepare(key_.private_key, isa_, hash_)); });
+    watcher_.Step("round trip", [&] {
+      RequireOk(scheme_.CheckRoundTrip(key_.private_key, *prepared_, isa_, hash_));
+    });
+  }
+
+  // Damaged, good and all-zero ciphertexts come in turn. Returns the first good one's secret.
+  SecretBytes Decapsulate(const char* step, size_t count) {
+    Bytes damaged = sent_.ciphertext;
+    damaged[0] ^= 1;
+    const Bytes zero(damaged.size());
+    const ByteView kinds[] = {damaged, sent_.ciphertext, zero};
+    std::vector<ByteView> ciphertexts(count);
+    for (size_t i = 0; i < count; ++i) ciphertexts[i] = kinds[i % std::size(kinds)];
+    const size_t size = scheme_.info().secret_bytes;
+    SecretBytes secrets(count * size);
+    watcher_.Step(step, [&] { prepared_->Decapsulate(ciphertexts, secrets); });
+    watcher_.ExpectSecret(ByteView(secrets).first(size));
+    if (count == 1) return {};
+    SecretBytes good(secrets.begin() + size, secrets.begin() + 2 * size);
+    Require(Declassified(MaskIfBytesEqual(sent_.secret, good)),
+            "a good ciphertext gives the sender's secret");
+    return good;
+  }
+
+  // Each path that the number of ciphertexts can choose.
+  void DecapsulateEveryWay(size_t batch) {
+    Decapsulate("decapsulate one", 1);
+    received_ = Decapsulate("decapsulate a few", 5);
+    if (batch == 0 || scheme_.info().single_use) return;
+    Decapsulate("decapsulate a batch", batch);
+  }
+
+  void ExchangeMessages() {
+    constexpr char kKeyId[] = "orders/1";
+    const SecretBytes plaintext = RandomSecret(700);  // Reaches the ciphers' widest code.
+    Bytes message;
+    watcher_.Step("encrypt",
+                  [&] { message = ValueOf(SealMessage(scheme_, kKeyId, sent_, plaintext, {})); });
+    SecretBytes opened(plaintext.size());
+    const auto opens = [&] {
+      return OpenMessage(ValueOf(ParseMessage(scheme_, kKeyId, message, {})), received_, opened)
+          .ok();
+    };
+    watcher_.Step("decrypt", [&] { Require(opens(), "the message opens"); });
+    watcher_.ExpectSecret(opened);
+    message.back() ^= 1;
+    watcher_.Step("decrypt a forgery", [&] { Require(!opens(), "a forgery does not open"); });
+  }
+
+ private:
+  const Scheme& scheme_;
+  Watcher& watcher_;
+  Isa isa_;
+  KeyPair key_;
+  Digest256 hash_{};
+  Encapsulation sent_;
+  SecretBytes received_;
+  std::unique_ptr<PreparedKey> prepared_;
+};
+
+Scenario EveryOperation(const std::string& scheme, size_t batch) {
+  return {scheme, [=](Watcher& watcher, Isa isa) {
+            KeyLife life(scheme, watcher, isa);
+            life.Generate();
+            life.Prepare();
+            life.DecapsulateEveryWay(batch);
+            life.ExchangeMessages();
+          }};
+}
+
+Scenario Decryption(const std::string& scheme, size_t batch) {
+  return {scheme + "-decryption", [=](Watcher& watcher, Isa isa) {
+            KeyLife life(scheme, watcher, isa);
+            life.Load();
+            life.Prepare();
+            life.DecapsulateEveryWay(batch);
+            life.ExchangeMessages();
+          }};
+}
+
+}  // namespace
+
+std::vector<Scenario> QuickScenarios() {
+  std::vector<Scenario> scenarios = {
+      EveryOperation("mceliece348864f", kBatchWidth + 101),
+      EveryOperation("mceliece460896pcf", kBatchWidth),
+      Decryption("mceliece6960119", kBatchWidth),
+      Decryption("mcbits4096t41", kBatchWidth),
+      EveryOperation("ntskem1264", kBatchWidth),
+      EveryOperation("bikel1", 0),
+      EveryOperation("qcbits32749", 0),
+      EveryOperation("mlkem768", kBatchWidth),
+      EveryOperation("mlkem1024", 37),
+      // A hybrid's batches are those of its parts.
+      Decryption("mceliece348864f+mlkem768", 0),
+      Decryption("mceliece348864f+x25519", 0),
+  };
+  for (Scenario& scenario : KeyScenarios()) scenarios.push_back(std::move(scenario));
+  return scenarios;
+}
+
+std::vector<Scenario> AllScenarios() {
+  std::vector<Scenario> scenarios = QuickScenarios();
+  for (const char* scheme :
+       {"mceliece348864+x25519", "mceliece6688128f+mlkem1024", "mcbits4096t41", "mceliece6960119f",
+        "mceliece8192128f", "ntskem1380", "ntskem13136", "bikel3", "bikel5"}) {
+    scenarios.push_back(EveryOperation(scheme, kBatchWidth));
+  }
+  return scenarios;
+}
+
+absl::StatusOr<Scenario> FindScenario(const std::string& name) {
+  for (Scenario& scenario : AllScenarios()) {
+    if (scenario.name == name) return std::move(scenario);
+  }
+  ASSIGN_OR_RETURN(const Scheme* scheme, FindScheme(name));
+  return EveryOperation(scheme->name(), kBatchWidth);
+}
+
+std::vector<Scenario> PlantedScenarios(Fault fault) {
+  constexpr struct {
+    Fault fault;
+    const char* name;
+    PlantKernels::Plant PlantKernels::* kernel;
+  } kPlants[] = {
+      {Fault::kBranch, "planted secret branch", &PlantKernels::branch},
+      {Fault::kAddress, "planted secret index", &PlantKernels::index},
+      {Fault::kAddress, "planted secret gather", &PlantKernels::gather},
+      {Fault::kDivision, "planted secret division", &PlantKernels::divide},
+      {Fault::kLeftOnStack, "planted secret on the stack", &PlantKernels::leave_on_stack},
+      {Fault::kLeftInHeap, "planted secret in freed memory", &PlantKernels::leave_in_heap},
+  };
+  std::vector<Scenario> scenarios;
+  for (const auto& plant : kPlants) {
+    if (plant.fault != fault) continue;
+    scenarios.push_back(
+        {plant.name, [plant](Watcher& watcher, Isa isa) {
+           KeyLife life("mlkem768", watcher, isa);
+           life.Generate();
+           life.Prepare();
+           const SecretBytes secret = life.Decapsulate("decapsulate", 2);
+           watcher.Step(kPlantStep, [&] { (PlantKernelsFor(isa).*plant.kernel)(secret.data()); });
+         }});
+  }
+  return scenarios;
+}
+
+}  // namespace pqbatch::checks

@@ -1,0 +1,42 @@
+# `./dev fuzz` builds these with --config=asan.
+package(default_testonly = True)
+
+cc_binary(
+    name = "decoding",
+    srcs = ["decoding_fuzzer.cc"],
+    linkopts = ["-fsanitize=fuzzer"],
+    tags = ["manual"],
+    deps = [
+        "//core/math/goppa",
+        "//core/math/goppa:naive_decoder",
+        "//tests/support:require",
+        "//tests/support:testing",
+    ],
+)
+
+cc_binary(
+    name = "parsers",
+    srcs = [
+        "key_parsers.cc",
+        "parsers.h",
+        "parsers_fuzzer.cc",
+        "request_parsers.cc",
+    ],
+    linkopts = ["-fsanitize=fuzzer"],
+    tags = ["manual"],
+    deps = [
+        "//cli/io:text_forms",
+        "//cli/io:user_files",
+        "//core/envelopes:message",
+        "//core/math/mlkem",
+        "//core/schemes:registry",
+        "//keystore:key_file",
+        "//keystore:state_file",
+        "//proto:kem_messages",
+        "//server/access:policy",
+        "//server/calls:messages",
+        "//tests/support:require",
+        "//tests/support:testing",
+        "@system//:absl",
+    ],
+)

@@ -1,0 +1,144 @@
+// The parsers of key files, of what users hand to commands, and of each scheme's byte strings.
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+
+#include "cli/io/text_forms.h"
+#include "cli/io/user_files.h"
+#include "core/math/mlkem/mlkem.h"
+#include "core/schemes/registry.h"
+#include "core/simd/isa.h"
+#include "keystore/key_file.h"
+#include "keystore/state_file.h"
+#include "tests/fuzz/parsers.h"
+#include "tests/support/require.h"
+#include "tests/support/testing.h"
+
+namespace pqbatch::checks {
+namespace {
+
+std::string Text(ByteView bytes) { return std::string(AsText(bytes)); }
+std::string Unhex(const char* hex) { return std::string(AsText(FromHex(hex))); }
+
+std::string Pem(const std::string& label, const std::string& der) {
+  return absl::StrCat("-----BEGIN ", label, "-----\r\n", absl::Base64Escape(der), "\n-----END ",
+                      label, "-----\n");
+}
+
+// No fuzzer would guess a checksum, so an input is also tried with the right one after it.
+Parser KeyFiles() {
+  static const auto* const kWrappingKey = new WrappingKey(Bytes(WrappingKey::kBytes, 7));
+  const auto accepts = [](ByteView input) {
+    ParseKeyFile(input).IgnoreError();
+    const SecretBytes whole = ConcatenateSecrets({input, Sha256({input})});
+    const auto file = ParseKeyFile(whole);
+    if (!file.ok()) return false;
+    const auto key = ExtractPrivateKey(*file, {kWrappingKey, 1});
+    Require(file->encrypted || EncodeKeyFile(file->metadata, *key, nullptr) == whole,
+            "a key has one file");
+    return key.ok();
+  };
+  const auto seed = [](const WrappingKey* wrapping_key) {
+    const SecretBytes file = EncodeKeyFile({{"orders", 3}, "mlkem768", absl::UnixEpoch(), {}, {}},
+                                           Bytes(64, 1), wrapping_key);
+    return Text(ByteView(file).first(file.size() - sizeof(Digest256)));
+  };
+  return {"key-file", accepts, {seed(nullptr), seed(kWrappingKey)}};
+}
+
+Parser StateFiles() {
+  const auto accepts = [](ByteView input) {
+    ParseStateFile(AsText(input)).IgnoreError();
+    const std::string checksum = absl::BytesToHexString(Text(Sha256({input})));
+    return ParseStateFile(absl::StrCat(Text(input), "sha256 ", checksum, "\n")).ok();
+  };
+  const std::string file = EncodeStateFile({"orders", 2, {3, 5}, {{1, {}}}});
+  return {"state-file", accepts, {file.substr(0, file.rfind("sha256 "))}};
+}
+
+Parser KeyIds() {
+  const auto accepts = [](ByteView input) {
+    const auto id = ParseKeyId(AsText(input));
+    Require(!id.ok() || id->ToString() == AsText(input), "a key has one id");
+    return id.ok();
+  };
+  return {"key-id", accepts, {"orders/3", "a_b-0/999999999"}};
+}
+
+// Besides being a file itself, an input is encoded in each form and has to come back.
+Parser TextForms() {
+  const auto accepts = [](ByteView input) {
+    const std::string bytes = "\xff" + Text(input);  // Its base64 is never all hex digits.
+    for (const std::string& text : {absl::BytesToHexString(bytes), absl::Base64Escape(bytes),
+                                    absl::WebSafeBase64Escape(bytes), Pem("KEY", bytes)}) {
+      Require(AsText(ValueOf(cli::DecodeText(AsBytes(text), "KEY")).bytes) == bytes,
+              "text decodes to what was encoded");
+    }
+    cli::ParseWrappingKey(input).IgnoreError();
+    return cli::DecodeText(input, "KEY").ok();
+  };
+  return {"text",
+          accepts,
+          {"'0xAB:cd:01'\n", "\xef\xbb\xbf\"c2Vj\xc2\xa0\x63mV0-_8=\"", Pem("KEY", "secret"),
+           Unhex("fffe6100620030003100"), std::string(64, 'a')}};
+}
+
+// Whatever a file gives is then used, as a command would use it.
+bool AcceptsUserFile(const Scheme& scheme, ByteView file) {
+  const auto private_key = cli::ParsePrivateKey(file, scheme);
+  const auto public_key = cli::ParsePublicKey(file, scheme);
+  const auto ciphertext = cli::ParseCiphertext(file, scheme);
+  const auto seed = cli::ParseSeed(file, scheme);
+  if (private_key.ok()) {
+    Require(scheme.IsPrivateKeySize(private_key->size()), "a private key has the right size");
+    if (const auto prepared = scheme.Prepare(*private_key, BestIsa()); prepared.ok()) {
+      scheme.CheckRoundTrip(*private_key, **prepared, BestIsa()).IgnoreError();
+    }
+  }
+  if (public_key.ok()) RequireOk(scheme.Encapsulate(*public_key, BestIsa()).status());
+  if (ciphertext.ok()) RequireOk(scheme.CheckCiphertext(*ciphertext));
+  Require(!seed.ok() || seed->size() == scheme.info().seed_bytes, "a seed has the right size");
+  return private_key.ok() || public_key.ok() || ciphertext.ok() || seed.ok();
+}
+
+Parser UserFiles(const char* name, std::vector<std::string> seeds) {
+  const Scheme* const scheme = ValueOf(FindScheme(name));
+  seeds.emplace_back(scheme->info().ciphertext_bytes, '\0');
+  return {absl::StrCat("file-", name),
+          [scheme](ByteView input) { return AcceptsUserFile(*scheme, input); }, std::move(seeds)};
+}
+
+Parser MlKemFiles() {
+  const Bytes seed(mlkem::kKeySeedBytes, 0x81);
+  const SecretBytes expanded = mlkem::ExpandKey(mlkem::kMlKem768, BestIsa(), seed);
+  const std::string algorithm = Unhex("300b0609608648016503040402");
+  const std::string seed_only = Unhex("3054020100") + algorithm + Unhex("04428040") + Text(seed);
+  const std::string both = Unhex("308209be020100") + algorithm + Unhex("048209aa308209a60440") +
+                           Text(seed) + Unhex("04820960") + Text(expanded);
+  const std::string public_key = Unhex("308204b2") + algorithm + Unhex("038204a100") +
+                                 Text(mlkem::PublicKeyOf(mlkem::kMlKem768, expanded));
+  return UserFiles("mlkem768",
+                   {seed_only, both, public_key, Pem("PRIVATE KEY", seed_only), Text(expanded)});
+}
+
+Parser BikeFiles() {
+  const Scheme& scheme = *ValueOf(FindScheme("bikel1"));
+  const KeyPair key = ValueOf(scheme.KeyFromSeed(Bytes(scheme.info().seed_bytes, 1), BestIsa()));
+  return UserFiles("bikel1", {Text(key.private_key), Text(key.public_key)});
+}
+
+// Any bytes of the right size prepare; few pass the round trip.
+Parser McElieceFiles() {
+  const size_t size = ValueOf(FindScheme("mceliece348864"))->info().private_key_bytes;
+  return UserFiles("mceliece348864", {std::string(size, '\x93')});
+}
+
+}  // namespace
+
+std::vector<Parser> KeyParsers() {
+  return {KeyFiles(),   StateFiles(), KeyIds(),        TextForms(),
+          MlKemFiles(), BikeFiles(),  McElieceFiles(), UserFiles("mceliece6960119", {})};
+}
+
+}  // namespace pqbatch::checks

@@ -1,0 +1,152 @@
+// The parsers of what a caller or an operator sends to the server.
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "core/envelopes/message.h"
+#include "core/schemes/registry.h"
+#include "core/simd/isa.h"
+#include "pqbatch/v1/kem.pb.h"
+#include "server/access/policy.h"
+#include "server/calls/messages.h"
+#include "tests/fuzz/parsers.h"
+#include "tests/support/require.h"
+
+namespace pqbatch::checks {
+namespace {
+
+constexpr char kKeyId[] = "orders/1";
+
+bool SameItems(std::span<const ByteView> ours,
+               const google::protobuf::RepeatedPtrField<std::string>& theirs) {
+  return std::ranges::equal(ours, theirs, {}, AsText);
+}
+
+// Our reader is more lenient than protobuf's, which wants strings in UTF-8.
+void RequireSameAsProtobuf(ByteView input) {
+  v1::BatchDecapsulateRequest theirs;
+  if (!theirs.ParseFromArray(input.data(), static_cast<int>(input.size()))) return;
+  Request ours;
+  const absl::Status status = ParseRequest(Method::kBatchDecapsulate, input, ours);
+  if (static_cast<size_t>(std::max(theirs.ciphertexts_size(), theirs.key_ids_size())) > kMaxItems) {
+    return Require(!status.ok(), "too many items are refused");
+  }
+  RequireOk(status);
+  Require(ours.key_id == theirs.key_id() && ours.fingerprint == theirs.fingerprint() &&
+              SameItems(ours.key_ids, theirs.key_ids()) &&
+              SameItems(ours.inputs, theirs.ciphertexts()),
+          "we read a request as protobuf does");
+}
+
+void RequireWithin(ByteView input, std::span<const ByteView> views) {
+  for (const ByteView view : views) {
+    Require(view.empty() || (view.data() >= input.data() && &view.back() <= &input.back()),
+            "a view lies within the request");
+  }
+}
+
+Parser Requests() {
+  google::protobuf::SetLogHandler(nullptr);
+  const auto accepts = [](ByteView input) {
+    RequireSameAsProtobuf(input);
+    StreamEnvelope envelope;
+    bool accepted = ParseStreamEnvelope(input, envelope).ok();
+    for (size_t method = 0; method < kMethodNames.size(); ++method) {
+      Request request;
+      accepted |= ParseRequest(static_cast<Method>(method), input, request).ok();
+      RequireWithin(
+          input, std::vector{AsBytes(request.key_id), AsBytes(request.fingerprint),
+                             AsBytes(request.scheme), AsBytes(request.page_token), envelope.batch});
+      for (const auto* list : {&request.inputs, &request.key_ids, &request.associated_data}) {
+        RequireWithin(input, *list);
+      }
+    }
+    return accepted;
+  };
+  v1::StreamDecapsulateRequest seed;
+  seed.set_request_id(300);
+  seed.mutable_batch()->set_key_id(kKeyId);
+  seed.mutable_batch()->add_key_ids(kKeyId);
+  seed.mutable_batch()->add_ciphertexts("ciphertext");
+  seed.mutable_batch()->set_fingerprint("00");
+  return {"request", accepts, {seed.SerializeAsString(), seed.batch().SerializeAsString()}};
+}
+
+// The secret is fixed, so only the sealed plaintext can come out.
+Parser Messages(const char* name) {
+  const Scheme* const scheme = ValueOf(FindScheme(name));
+  const Encapsulation sent{Bytes(scheme->info().ciphertext_bytes),
+                           SecretBytes(scheme->info().secret_bytes, 1)};
+  const Bytes sealed = ValueOf(SealMessage(*scheme, kKeyId, sent, AsBytes("plaintext"), {}));
+  const auto accepts = [=](ByteView input) {
+    MessageKeyId(input).IgnoreError();
+    const auto message = ParseMessage(*scheme, kKeyId, input, {});
+    if (!message.ok()) return false;
+    Bytes plaintext(message->body.size());
+    if (!OpenMessage(*message, sent.secret, plaintext).ok()) return false;
+    Require(AsText(plaintext) == "plaintext", "no forgery opens");
+    return true;
+  };
+  return {absl::StrCat("message-", name), accepts, {std::string(AsText(sealed))}};
+}
+
+// Any well-formed ciphertext has a secret, the same alone and among others.
+Parser Ciphertexts(const char* name) {
+  const Scheme* const scheme = ValueOf(FindScheme(name));
+  const SchemeInfo& info = scheme->info();
+  const std::shared_ptr<const PreparedKey> key = ValueOf(scheme->Prepare(
+      ValueOf(scheme->KeyFromSeed(Bytes(info.seed_bytes, 2), BestIsa())).private_key, BestIsa(),
+      Digest256{}));
+  const auto accepts = [scheme, key, size = info.secret_bytes](ByteView input) {
+    if (!scheme->CheckCiphertext(input).ok()) return false;
+    const Bytes zero(input.size());
+    const ByteView ciphertexts[] = {input, zero, input};
+    Bytes alone(size);
+    Bytes together(3 * size);
+    key->Decapsulate({ciphertexts, 1}, alone);
+    key->Decapsulate(ciphertexts, together);
+    Require(std::ranges::equal(alone, ByteView(together).last(size)),
+            "a ciphertext has one secret");
+    return true;
+  };
+  return {absl::StrCat("ciphertext-", name), accepts, {std::string(info.ciphertext_bytes, 1)}};
+}
+
+Parser Policies() {
+  const auto accepts = [](ByteView input) {
+    const auto policy = Policy::Parse(AsText(input));
+    const Caller caller{.names = {"spiffe://x/app", "a"}};
+    Require(!policy.ok() || policy->Knows(caller) ||
+                !policy->Allows(caller, Operation::kDecapsulate, "orders"),
+            "a stranger is denied");
+    return policy.ok();
+  };
+  return {"policy",
+          accepts,
+          {R"({"rules": [{"identities": ["spiffe://x/*"], "keys": ["orders", "demo-*"],)"
+           R"( "operations": ["decapsulate", "generate_ephemeral_keys"]}]})"}};
+}
+
+Parser Names() {
+  const auto accepts = [](ByteView input) {
+    const bool is_isa = ParseIsa(AsText(input)).ok();
+    return FindScheme(AsText(input)).ok() || is_isa;
+  };
+  return {"name", accepts, {"Classic-McEliece-348864f+ML-KEM-768", "portable"}};
+}
+
+}  // namespace
+
+std::vector<Parser> RequestParsers() {
+  return {Requests(),
+          Messages("mceliece6960119"),
+          Messages("mcbits4096t41"),
+          Ciphertexts("mlkem1024"),
+          Ciphertexts("bikel1"),
+          Ciphertexts("mceliece348864pcf+x25519"),
+          Policies(),
+          Names()};
+}
+
+}  // namespace pqbatch::checks

@@ -1,0 +1,3 @@
+module pqbatch/tests/interop/mlkem
+
+go 1.26

@@ -1,0 +1,99 @@
+// Every family works on buffers at odd addresses, and on a thread with a small stack.
+#include <gtest/gtest.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+
+#include "core/envelopes/message.h"
+#include "core/schemes/registry.h"
+#include "core/simd/isa.h"
+#include "tests/support/require.h"
+
+namespace pqbatch::checks {
+namespace {
+
+// The guard is wider than any frame, so that none can step over it.
+void RunOnSmallStack(std::function<void()> function) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, 512 << 10), 0);
+  ASSERT_EQ(pthread_attr_setguardsize(&attributes, 16 << 20), 0);
+  const auto start = [](void* argument) -> void* {
+    (*static_cast<std::function<void()>*>(argument))();
+    return nullptr;
+  };
+  pthread_t thread;
+  ASSERT_EQ(pthread_create(&thread, &attributes, start, &function), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+// Each copy starts at another odd offset, and ends where its allocation does.
+class OddBuffers {
+ public:
+  MutableByteView Copy(ByteView bytes) {
+    const size_t offset = 1 + 2 * (buffers_.size() % 32);
+    Bytes& buffer = buffers_.emplace_back(offset + bytes.size());
+    std::ranges::copy(bytes, buffer.begin() + offset);
+    return MutableByteView(buffer).subspan(offset);
+  }
+
+ private:
+  std::deque<Bytes> buffers_;
+};
+
+void UseKey(const Scheme& scheme, const KeyPair& key, Isa isa) {
+  OddBuffers odd;
+  const ByteView private_key = odd.Copy(key.private_key);
+  const Digest256 hash = Sha3_256({key.public_key});
+  const auto prepared = ValueOf(scheme.Prepare(private_key, isa, hash));
+  EXPECT_TRUE(scheme.CheckRoundTrip(private_key, *prepared, isa, hash).ok());
+  const Encapsulation sent = ValueOf(scheme.Encapsulate(odd.Copy(key.public_key), isa));
+
+  // A full batch and one more take both Goppa paths.
+  std::vector<ByteView> ciphertexts(scheme.info().single_use ? 2 : kBatchWidth + 1);
+  for (ByteView& ciphertext : ciphertexts) ciphertext = odd.Copy(sent.ciphertext);
+  const size_t size = sent.secret.size();
+  const MutableByteView secrets = odd.Copy(Bytes(ciphertexts.size() * size));
+  prepared->Decapsulate(ciphertexts, secrets);
+  for (size_t i = 0; i < ciphertexts.size(); ++i) {
+    ASSERT_TRUE(std::ranges::equal(secrets.subspan(i * size, size), sent.secret)) << "item " << i;
+  }
+
+  const Bytes plaintext(300, 7);
+  const ByteView message =
+      odd.Copy(ValueOf(SealMessage(scheme, "a/1", sent, odd.Copy(plaintext), {})));
+  const MutableByteView opened = odd.Copy(Bytes(plaintext.size()));
+  EXPECT_TRUE(
+      OpenMessage(ValueOf(ParseMessage(scheme, "a/1", message, {})), secrets.first(size), opened)
+          .ok());
+  EXPECT_TRUE(std::ranges::equal(opened, plaintext));
+}
+
+class PortabilityTest : public testing::TestWithParam<const char*> {};
+
+TEST_P(PortabilityTest, WorksUnalignedOnASmallStack) {
+  const Scheme& scheme = *ValueOf(FindScheme(GetParam()));
+  RunOnSmallStack([&] {
+    OddBuffers odd;
+    const ByteView seed = odd.Copy(Bytes(scheme.info().seed_bytes, 3));
+    const KeyPair key = ValueOf(scheme.KeyFromSeed(seed, BestIsa()));
+    EXPECT_TRUE(ValueOf(scheme.DerivePublicKey(odd.Copy(key.private_key), Isa::kPortable)) ==
+                key.public_key);
+    for (const Isa isa : SupportedIsas()) {
+      SCOPED_TRACE(ExactIsaName(isa));
+      UseKey(scheme, key, isa);
+    }
+  });
+}
+
+// The largest of each family needs the most stack.
+INSTANTIATE_TEST_SUITE_P(Families, PortabilityTest,
+                         testing::Values("mceliece348864f+x25519", "mceliece6960119pcf+mlkem768",
+                                         "mcbits4096t41", "ntskem13136", "bikel5", "qcbits32749",
+                                         "mlkem1024"));
+
+}  // namespace
+}  // namespace pqbatch::checks

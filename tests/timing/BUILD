@@ -1,0 +1,15 @@
+package(default_testonly = True)
+
+cc_binary(
+    name = "timing",
+    srcs = ["timing.cc"],
+    malloc = "//bazel:jemalloc",
+    tags = ["manual"],
+    deps = [
+        "//core/base:stage_timer",
+        "//core/schemes:registry",
+        "//core/simd:isa",
+        "//tests/support:require",
+        "@system//:absl",
+    ],
+)

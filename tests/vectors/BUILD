@@ -1,0 +1,6 @@
+filegroup(
+    name = "vectors",
+    testonly = True,
+    srcs = glob(["*"]),
+    visibility = ["//tests/support:__pkg__"],
+)

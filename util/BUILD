@@ -1,0 +1,60 @@
+package(default_visibility = [
+    "//cli:__subpackages__",
+    "//keystore:__subpackages__",
+    "//server:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "change_detector",
+    srcs = ["change_detector.cc"],
+    hdrs = ["change_detector.h"],
+    deps = [
+        ":files",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "files",
+    srcs = ["files.cc"],
+    hdrs = ["files.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:random",
+        "//core/base:secret",
+        "//core/base:status",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "log",
+    srcs = ["log.cc"],
+    hdrs = ["log.h"],
+    deps = ["@system//:absl"],
+)
+
+cc_library(
+    name = "testing",
+    testonly = True,
+    hdrs = ["testing.h"],
+    deps = [
+        "@system//:absl",
+        "@system//:gtest",
+    ],
+)
+
+cc_test(
+    name = "util_test",
+    size = "small",
+    srcs = ["util_test.cc"],
+    deps = [
+        ":change_detector",
+        ":files",
+        ":log",
+        ":testing",
+        "@system//:gtest_main",
+    ],
+)

@@ -1,0 +1,140 @@
+#include "util/files.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+
+#include "core/base/constant_time.h"
+#include "core/base/random.h"
+#include "core/base/status.h"
+
+namespace pqbatch {
+namespace {
+
+std::string Parent(const std::string& path) {
+  const std::string parent = std::filesystem::path(path).parent_path();
+  return parent.empty() ? "." : parent;
+}
+
+// Puts the directory's entries on disk. Some file systems cannot, and a directory that may be
+// written but not read cannot be opened.
+absl::Status SyncDirectory(const std::string& path) {
+  const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (directory.valid() ? fsync(directory.get()) == 0 || errno == EINVAL : errno == EACCES) {
+    return absl::OkStatus();
+  }
+  return FileError("sync", path);
+}
+
+bool Rename(const std::string& from, const std::string& to, IfExists if_exists) {
+  if (if_exists == IfExists::kReplace) return rename(from.c_str(), to.c_str()) == 0;
+  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return true;
+  // NFS, for one, lacks the flag. A link never replaces either.
+  if ((errno != EINVAL && errno != ENOSYS) || link(from.c_str(), to.c_str()) != 0) return false;
+  unlink(from.c_str());
+  return true;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (valid()) close(fd_);
+}
+
+absl::Status FileError(const char* action, const std::string& path) {
+  const int error = errno;
+  return absl::ErrnoToStatus(error, absl::StrCat("cannot ", action, " ", path));
+}
+
+absl::StatusOr<SecretBytes> ReadFile(const std::string& path, size_t max_bytes) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat facts{};
+  if (!file.valid() || fstat(file.get(), &facts) != 0) return FileError("read", path);
+  if (!S_ISREG(facts.st_mode)) {
+    return absl::FailedPreconditionError(absl::StrCat(path, " is not a regular file"));
+  }
+  return ReadToEnd(file.get(), path, max_bytes);
+}
+
+absl::StatusOr<SecretBytes> ReadToEnd(int fd, const std::string& name, size_t max_bytes) {
+  constexpr size_t kFirstBytes = 16 << 10;
+  SecretBytes contents;
+  for (size_t size = 0; size <= max_bytes;) {
+    if (size == contents.size()) contents.resize(std::max(kFirstBytes, 2 * size));
+    const ssize_t count = read(fd, contents.data() + size, contents.size() - size);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return FileError("read", name);
+    if (count == 0) {
+      contents.resize(size);
+      return contents;
+    }
+    size += count;
+  }
+  return absl::InvalidArgumentError(
+      absl::StrFormat("%s is larger than the limit of %d bytes", name, max_bytes));
+}
+
+absl::Status WriteAll(int fd, const std::string& name, ByteView contents) {
+  while (!contents.empty()) {
+    const ssize_t count = write(fd, contents.data(), contents.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return FileError("write", name);
+    contents = contents.subspan(count);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteFileAtomically(const std::string& path, ByteView contents, mode_t mode,
+                                 IfExists if_exists) {
+  const std::string directory = Parent(path);
+  auto suffix = Load<uint64_t>(RandomSecret(sizeof(uint64_t)).data());
+  Declassify(&suffix, sizeof suffix);  // It only makes a file name unique.
+  const std::string temporary =
+      absl::StrCat(directory, "/", std::string(kTemporaryPrefix), absl::Hex(suffix));
+  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (!file.valid()) return FileError("write", path);
+  absl::Status status = WriteAll(file.get(), path, contents);
+  if (status.ok() && (fsync(file.get()) != 0 || !Rename(temporary, path, if_exists))) {
+    status = FileError("write", path);
+  }
+  if (status.ok()) return SyncDirectory(directory);
+  unlink(temporary.c_str());
+  return status;
+}
+
+absl::Status RemoveFile(const std::string& path) {
+  if (unlink(path.c_str()) != 0 && errno != ENOENT) return FileError("remove", path);
+  return SyncDirectory(Parent(path));
+}
+
+absl::Status MakeDirectories(const std::string& path, mode_t mode) {
+  std::filesystem::path made;
+  for (const std::filesystem::path& part : std::filesystem::path(path)) {
+    made /= part;
+    if (access(made.c_str(), F_OK) == 0) continue;
+    if (mkdir(made.c_str(), mode) != 0 && errno != EEXIST) return FileError("create", made);
+    RETURN_IF_ERROR(SyncDirectory(Parent(made)));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<std::string>> ListDirectory(const std::string& path) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end;
+       entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot read the directory " + path);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+}  // namespace pqbatch

@@ -1,0 +1,46 @@
+#include "util/log.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
+
+#include <cstdio>
+
+namespace pqbatch {
+namespace {
+
+std::string Escaped(std::string_view text) {
+  std::string escaped;
+  for (const unsigned char c : text) {
+    if (absl::ascii_isprint(c)) {
+      escaped.push_back(static_cast<char>(c));
+    } else {
+      absl::StrAppendFormat(&escaped, "\\x%02x", c);
+    }
+  }
+  return escaped;
+}
+
+const char* LevelName(LogLevel level) {
+  if (level == LogLevel::kInfo) return "info";
+  return level == LogLevel::kWarning ? "warning" : "error";
+}
+
+}  // namespace
+
+std::string FormatLogLine(absl::Time time, LogLevel level, std::string_view message) {
+  return absl::StrCat(absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ ", time, absl::UTCTimeZone()),
+                      LevelName(level), " ", Escaped(message), "\n");
+}
+
+void Log(LogLevel level, std::string_view message) {
+  // One call holds the stream's lock, so lines do not mix.
+  std::fputs(FormatLogLine(absl::Now(), level, message).c_str(), stderr);
+}
+
+std::string Quoted(std::string_view text, size_t max_bytes) {
+  return absl::StrCat("'", Escaped(text.substr(0, max_bytes)),
+                      text.size() > max_bytes ? "...'" : "'");
+}
+
+}  // namespace pqbatch
