@@ -30,7 +30,7 @@ void ReportStoredKeys(const KeyRing& ring, Scrape& scrape) {
 
 void ReportEphemeralKeys(const Backend& backend, Scrape& scrape) {
   for (const Scheme* scheme : AllSchemes()) {
-    if (!scheme->info().single_use) continue;
+    if (scheme->info().reusable) continue;
     const IssuedKeys::Counts counts = backend.issued_keys->counts(*scheme, batching::Now());
     const std::pair<const char*, uint64_t> states[] = {
         {"pooled", backend.key_pools->pooled(*scheme)},

@@ -97,13 +97,13 @@ absl::StatusOr<std::vector<size_t>> ParseSizes(const char* flag, const Words& li
 
 // A server batches the ciphertexts of a stored key, and the making of keys that work once.
 std::vector<size_t> DefaultBatchSizes(const Scheme& scheme) {
-  if (scheme.info().single_use) return {1};
+  if (scheme.info().pace.decapsulation_batch == 1) return {1};
   return {1, kBatchWidth};
 }
 
 std::vector<size_t> DefaultKeyBatchSizes(const Scheme& scheme) {
   if (scheme.name() == "qcbits32749") return {1, 100, 200, 300, 400};  // As its thesis has them.
-  if (scheme.info().single_use) return {1, kBatchWidth};
+  if (scheme.info().pace.keygen_batch > 1) return {1, kBatchWidth};
   return {1};
 }
 

@@ -19,7 +19,7 @@ namespace {
 // Tells of what would otherwise surprise the operator when a server loads the key.
 void Advise(const std::string& key_dir, const KeyId& id, const Scheme& scheme,
             const std::vector<WrappingKey>& wrapping_keys) {
-  if (scheme.info().single_use) {
+  if (!scheme.info().reusable) {
     absl::FPrintF(stderr,
                   "pqbatch: a %s key must be used only once, so `serve` loads this one only with "
                   "--allow_reusable_qcmdpc_keys\n",

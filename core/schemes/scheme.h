@@ -27,6 +27,15 @@ enum class MessageFormat {
   kMcBits,    // The McBits paper's: Poly1305 and Salsa20, with no header.
 };
 
+// How a scheme's work is best grouped. None of it bears on safety.
+struct Pace {
+  // The most ciphertexts, and key pairs, that cost less together than apart.
+  size_t decapsulation_batch = kBatchWidth;
+  size_t keygen_batch = 1;
+  // Whether one decapsulation takes about as long as waking a thread.
+  bool quick_alone = true;
+};
+
 struct SchemeInfo {
   std::string name;      // Canonical, in lower case.
   std::string standing;  // One line: how far to trust it, and what it is for.
@@ -36,7 +45,8 @@ struct SchemeInfo {
   size_t ciphertext_bytes;
   size_t secret_bytes;
   bool standard_seed = true;  // False if the scheme defines no seed, and ours may change.
-  bool single_use = false;    // True if decapsulating twice with one key endangers it.
+  bool reusable = true;       // False if decapsulating twice with one key endangers it.
+  Pace pace = {};
   MessageFormat message_format = MessageFormat::kStandard;
   // The size of a second form of the private key, or 0. Key generation never makes it, but whatever
   // takes a private key takes either form. ML-KEM's expanded key cannot be turned into its seed.

@@ -84,7 +84,7 @@ absl::StatusOr<Trial> Lab::PeerTrial(const Scheme& scheme) const {
         absl::StrCat(scheme.name(), " needs its peer; give --libmceliece and --liboqs"));
   }
   ASSIGN_OR_RETURN(bench::PeerSample sample, bench::MakePeerSample(*peer));
-  if (scheme.info().single_use) {
+  if (!scheme.info().reusable) {
     return LocalTrial(1, [peer, key = sample.key]() mutable {
       peer->generate_key(key.public_key.data(), key.private_key.data());
     });

@@ -16,10 +16,10 @@ namespace {
 absl::StatusOr<const Scheme*> FindEphemeralScheme(std::string_view name) {
   constexpr size_t kLongerThanAnyName = 128;
   const absl::StatusOr<const Scheme*> found = FindScheme(name.substr(0, kLongerThanAnyName));
-  if (found.ok() && (*found)->info().single_use) return found;
+  if (found.ok() && !(*found)->info().reusable) return found;
   std::vector<std::string> names;
   for (const Scheme* scheme : AllSchemes()) {
-    if (scheme->info().single_use) names.push_back(scheme->name());
+    if (!scheme->info().reusable) names.push_back(scheme->name());
   }
   return absl::InvalidArgumentError(absl::StrCat(
       Quoted(name), " is not a scheme of ephemeral keys; use one of ", absl::StrJoin(names, ", ")));

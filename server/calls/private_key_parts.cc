@@ -29,8 +29,7 @@ StoredKeyPart& PartOf(const batching::Slice& slice) {
 StoredKeyPart::StoredKeyPart(Backend& backend, StoredKeyPtr key, Work work, size_t expected_items)
     : backend_(backend), key_(std::move(key)), work_(work) {
   lane = {key_.get(), kStoredKeyLane};
-  // Schemes for single use gain nothing from a batch, and a full one would hold a worker for long.
-  width = key_->scheme->info().single_use ? 1 : kBatchWidth;
+  width = key_->scheme->info().pace.decapsulation_batch;
   entries_.reserve(expected_items);
 }
 
@@ -43,7 +42,7 @@ void StoredKeyPart::Add(Item& item, const ParsedMessage& message) {
 void StoredKeyPart::Seal() {
   if (work_ == Work::kDecapsulate) output_bytes_ = items * key_->scheme->info().secret_bytes;
   bytes = MemoryFor(items, output_bytes_);
-  brief = items == 1 && !key_->scheme->info().single_use && output_bytes_ <= kBriefOutputBytes;
+  brief = items == 1 && key_->scheme->info().pace.quick_alone && output_bytes_ <= kBriefOutputBytes;
 }
 
 void StoredKeyPart::Load() {

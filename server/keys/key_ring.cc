@@ -31,7 +31,7 @@ bool SameKey(const StoredKey& a, const StoredKey& b) {
 absl::StatusOr<StoredKeyPtr> LoadKey(const KeyFile& file, const KeyRingOptions& options,
                                      const KeySet& current) {
   ASSIGN_OR_RETURN(StoredKeyPtr key, MakeStoredKey(file, options.wrapping_keys));
-  if (key->scheme->info().single_use && !options.allow_single_use_keys) {
+  if (!key->scheme->info().reusable && !options.allow_single_use_keys) {
     return absl::Status(
         kRefused,
         absl::StrFormat("key %s is a %s key, which decoding failures reveal if it is used "

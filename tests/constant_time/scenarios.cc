@@ -22,7 +22,7 @@ class KeyLife {
       : scheme_(*ValueOf(FindScheme(scheme))), watcher_(watcher), isa_(isa) {}
 
   void Generate() {
-    const size_t count = scheme_.info().single_use ? 3 : 1;  // Those share an inversion.
+    const size_t count = std::min<size_t>(scheme_.info().pace.keygen_batch, 3);
     watcher_.Step("generate", [&] { key_ = std::move(scheme_.GenerateKeys(count, isa_).back()); });
     watcher_.ExpectSecret(key_.private_key);
     hash_ = Sha3_256({key_.public_key});
@@ -84,7 +84,7 @@ class KeyLife {
   void DecapsulateEveryWay(size_t batch) {
     Decapsulate("decapsulate one", 1);
     received_ = Decapsulate("decapsulate a few", 5);
-    if (batch == 0 || scheme_.info().single_use) return;
+    if (batch == 0 || scheme_.info().pace.decapsulation_batch == 1) return;
     Decapsulate("decapsulate a batch", batch);
   }
 

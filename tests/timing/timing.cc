@@ -164,7 +164,7 @@ bool IsClean(const Scheme& scheme, Isa isa, size_t rounds) {
   Experiment experiment(scheme, isa);
   bool differs = false;
   for (const size_t batch : {size_t{1}, kBatchWidth}) {
-    if (batch > 1 && scheme.info().single_use) break;
+    if (batch > scheme.info().pace.decapsulation_batch) break;
     const Result result = experiment.Run(batch, batch == 1 ? rounds : rounds / 8, nullptr);
     const std::string what =
         absl::StrFormat("%s, %s, %d: ", scheme.name(), ExactIsaName(isa), batch);

@@ -50,7 +50,9 @@ class QcMdpcScheme final : public Scheme {
                 .private_key_bytes = PrivateKeyBytes(params),
                 .ciphertext_bytes = CiphertextBytes(params),
                 .secret_bytes = kSecretBytes,
-                .single_use = true}),
+                .reusable = false,
+                // With 128 keys, the one inversion is a few percent of a batch's cost.
+                .pace = {.decapsulation_batch = 1, .keygen_batch = 128, .quick_alone = false}}),
         params_(params) {}
 
   const Params& params() const { return params_; }

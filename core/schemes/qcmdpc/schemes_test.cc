@@ -122,7 +122,7 @@ TEST_P(BikeVectorTest, EachMessageGivesItsCiphertext) {
 }
 
 TEST_P(SchemeTest, FreshKeysDifferAndRoundTrip) {
-  EXPECT_TRUE(scheme_.info().single_use);
+  EXPECT_FALSE(scheme_.info().reusable);
   const std::vector<KeyPair> keys = scheme_.GenerateKeys(2, isa_);
   EXPECT_NE(keys[0].public_key, keys[1].public_key);
   const Encapsulation sent = scheme_.Encapsulate(keys[0].public_key, isa_).value();
