@@ -37,6 +37,13 @@ cc_library(
 )
 
 cc_library(
+    name = "mutex",
+    hdrs = ["mutex.h"],
+    linkopts = ["-pthread"],
+    deps = ["@system//:absl"],
+)
+
+cc_library(
     name = "testing",
     testonly = True,
     hdrs = ["testing.h"],
