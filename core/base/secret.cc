@@ -6,10 +6,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <new>
 
 namespace pqbatch {
 namespace {
+
+std::atomic<uint64_t> failed_locks = 0;
 
 size_t Alignment(Residence residence) {
   static const auto kPageSize = static_cast<size_t>(sysconf(_SC_PAGESIZE));
@@ -32,9 +35,11 @@ void Wipe(void* data, size_t size) {
 void* AllocateSecret(size_t size, Residence residence) {
   size = BlockSize(size, residence);
   void* data = operator new(size, std::align_val_t{Alignment(residence)});
-  if (residence == Residence::kLocked) mlock(data, size);  // Past the limit it stays swappable.
+  if (residence == Residence::kLocked && mlock(data, size) != 0) ++failed_locks;
   return data;
 }
+
+uint64_t FailedMemoryLocks() { return failed_locks; }
 
 SecretBytes ConcatenateSecrets(std::initializer_list<ByteView> parts) {
   size_t size = 0;

@@ -37,6 +37,10 @@ enum class Residence {
 void* AllocateSecret(size_t size, Residence residence);
 void FreeSecret(void* data, size_t size, Residence residence);
 
+// How many kLocked blocks the system has refused to lock since the process began. They are usable,
+// but may be swapped.
+uint64_t FailedMemoryLocks();
+
 template <typename T, Residence kResidence>
 struct SecretAllocator {
   using value_type = T;
