@@ -1,6 +1,7 @@
 #include "keystore/wrapping_key.h"
 
-#include "core/base/aead.h"
+#include <utility>
+
 #include "core/base/constant_time.h"
 #include "core/base/hash.h"
 
@@ -11,10 +12,10 @@ WrappingKey::WrappingKey(ByteView secret) : secret_(secret.begin(), secret.end()
   Declassify(id_.data(), id_.size());  // A hash of 256 random bits reveals none of them.
 }
 
-SecretBytes WrappingKey::FileKey(ByteView salt) const {
+OneTimeKey WrappingKey::FileKey(ByteView salt) const {
   SecretBytes key(kChaChaKeyBytes);
   Shake256({AsBytes("pqbatch key file 1"), secret_, salt}, key);
-  return key;
+  return OneTimeKey(std::move(key));
 }
 
 }  // namespace pqbatch

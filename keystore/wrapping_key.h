@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/base/aead.h"
 #include "core/base/bytes.h"
 #include "core/base/secret.h"
 
@@ -22,7 +23,7 @@ class WrappingKey {
   const Id& id() const { return id_; }
 
   // The cipher key of the one file that has this random salt.
-  SecretBytes FileKey(ByteView salt) const;
+  OneTimeKey FileKey(ByteView salt) const;
 
  private:
   LockedBytes secret_;

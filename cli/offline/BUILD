@@ -18,7 +18,7 @@ cc_library(
         "//cli/io:table",
         "//core/base:status",
         "//core/base:version",
-        "//core/envelopes:message",
+        "//core/envelopes",
         "//core/schemes:registry",
         "@system//:absl",
     ],

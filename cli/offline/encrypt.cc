@@ -1,5 +1,6 @@
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/io/flags.h"
@@ -8,7 +9,7 @@
 #include "cli/offline/commands.h"
 #include "cli/offline/recipient.h"
 #include "core/base/status.h"
-#include "core/envelopes/message.h"
+#include "core/envelopes/envelope.h"
 
 namespace pqbatch::cli {
 namespace {
@@ -23,9 +24,9 @@ struct Options {
   bool force = false;
 };
 
-absl::Status CheckKeyId(const Options& options, const Scheme& scheme) {
+absl::Status CheckKeyId(const Options& options, const Scheme& scheme, const Envelope& envelope) {
   if (!options.key_id.empty()) return KeyIdOfFlag(options.key_id).status();
-  if (scheme.info().message_format == MessageFormat::kMcBits) return absl::OkStatus();
+  if (envelope.SealedBytes({scheme, /*key_id=*/""}, 0, {}).ok()) return absl::OkStatus();
   return UsageError("the message names its key, so --key_id is required, as NAME/VERSION");
 }
 
@@ -41,13 +42,16 @@ absl::StatusOr<SecretBytes> ReadAssociatedData(const Options& options) {
 
 absl::Status Encrypt(const Options& options) {
   ASSIGN_OR_RETURN(const Scheme* const scheme, SchemeOfFlag(options.recipient.scheme));
-  RETURN_IF_ERROR(CheckKeyId(options, *scheme));
+  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope(*scheme));
+  RETURN_IF_ERROR(CheckKeyId(options, *scheme, *envelope));
   RETURN_IF_ERROR(CheckOutput(options.out, options.force));
   ASSIGN_OR_RETURN(const SecretBytes associated_data, ReadAssociatedData(options));
-  ASSIGN_OR_RETURN(const Encapsulation sent, EncapsulateTo(options.recipient, *scheme));
+  ASSIGN_OR_RETURN(Encapsulation sent, EncapsulateTo(options.recipient, *scheme));
   ASSIGN_OR_RETURN(const SecretBytes plaintext, ReadInput(options.in, kMaxPlaintextBytes));
-  ASSIGN_OR_RETURN(const Bytes message,
-                   SealMessage(*scheme, options.key_id, sent, plaintext, associated_data));
+  const Addressee to{*scheme, options.key_id};
+  ASSIGN_OR_RETURN(const size_t size, envelope->SealedBytes(to, plaintext.size(), associated_data));
+  Bytes message(size);
+  envelope->Seal(to, std::move(sent), plaintext, associated_data, message);
   return WriteOutput(options.out, message, Secrecy::kPublic, options.force);
 }
 

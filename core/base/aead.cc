@@ -40,39 +40,44 @@ const uint8_t* Poly1305Key(ByteView key) { return &key[crypto_stream_salsa20_KEY
 
 }  // namespace
 
-void ChaChaSeal(ByteView key, ByteView associated_data, ByteView plaintext, MutableByteView body,
+ByteView OneTimeKey::bytes() const {
+  if (bytes_.empty()) std::abort();
+  return bytes_;
+}
+
+void ChaChaSeal(OneTimeKey key, ByteView associated_data, ByteView plaintext, MutableByteView body,
                 MutableByteView tag) {
   StartSodium();
   const StackWiper wiper(kStackBytes);
   crypto_aead_chacha20poly1305_ietf_encrypt_detached(
       body.empty() ? tag.data() : body.data(), tag.data(), nullptr, Start(plaintext),
       plaintext.size(), Start(associated_data), associated_data.size(), nullptr, kZeroNonce,
-      key.data());
+      key.bytes().data());
   Publish(body, tag);
 }
 
-bool ChaChaOpen(ByteView key, ByteView associated_data, ByteView body, ByteView tag,
+bool ChaChaOpen(const OneTimeKey& key, ByteView associated_data, ByteView body, ByteView tag,
                 MutableByteView plaintext) {
   StartSodium();
   const StackWiper wiper(kStackBytes);
   // Given no output, libsodium only verifies, and leaves the branch on the verdict to us.
   if (!Authentic(crypto_aead_chacha20poly1305_ietf_decrypt_detached(
           nullptr, nullptr, Start(body), body.size(), tag.data(), Start(associated_data),
-          associated_data.size(), kZeroNonce, key.data()))) {
+          associated_data.size(), kZeroNonce, key.bytes().data()))) {
     return false;
   }
   if (body.empty()) return true;
   constexpr uint32_t kFirstBlock = 1;  // Block 0 keyed Poly1305.
   crypto_stream_chacha20_ietf_xor_ic(plaintext.data(), body.data(), body.size(), kZeroNonce,
-                                     kFirstBlock, key.data());
+                                     kFirstBlock, key.bytes().data());
   return true;
 }
 
-void SalsaSeal(ByteView key, ByteView plaintext, MutableByteView body, MutableByteView tag) {
+void SalsaSeal(OneTimeKey key, ByteView plaintext, MutableByteView body, MutableByteView tag) {
   StartSodium();
   const StackWiper wiper(kStackBytes);
-  SalsaXor(key, plaintext, body);
-  crypto_onetimeauth_poly1305(tag.data(), Start(body), body.size(), Poly1305Key(key));
+  SalsaXor(key.bytes(), plaintext, body);
+  crypto_onetimeauth_poly1305(tag.data(), Start(body), body.size(), Poly1305Key(key.bytes()));
   Publish(body, tag);
 }
 

@@ -5,22 +5,38 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
 #include "core/base/bytes.h"
+#include "core/base/secret.h"
 
 namespace pqbatch {
 
 inline constexpr size_t kTagBytes = 16;
 
+// A key that seals one message: a second would reveal both, and allow forgeries. It cannot be
+// copied, and sealing consumes it. Using one that was moved from aborts.
+class OneTimeKey {
+ public:
+  explicit OneTimeKey(SecretBytes&& bytes) : bytes_(std::move(bytes)) {}
+  OneTimeKey(OneTimeKey&&) = default;
+  OneTimeKey& operator=(OneTimeKey&&) = delete;
+
+  ByteView bytes() const;
+
+ private:
+  SecretBytes bytes_;
+};
+
 // ChaCha20-Poly1305 (RFC 8439) with a zero nonce.
 inline constexpr size_t kChaChaKeyBytes = 32;
-void ChaChaSeal(ByteView key, ByteView associated_data, ByteView plaintext, MutableByteView body,
+void ChaChaSeal(OneTimeKey key, ByteView associated_data, ByteView plaintext, MutableByteView body,
                 MutableByteView tag);
-[[nodiscard]] bool ChaChaOpen(ByteView key, ByteView associated_data, ByteView body, ByteView tag,
-                              MutableByteView plaintext);
+[[nodiscard]] bool ChaChaOpen(const OneTimeKey& key, ByteView associated_data, ByteView body,
+                              ByteView tag, MutableByteView plaintext);
 
 // Salsa20 under the first half of a 64-byte key, then Poly1305 of the body under the second.
-void SalsaSeal(ByteView key, ByteView plaintext, MutableByteView body, MutableByteView tag);
+void SalsaSeal(OneTimeKey key, ByteView plaintext, MutableByteView body, MutableByteView tag);
 [[nodiscard]] bool SalsaOpen(ByteView key, ByteView body, ByteView tag, MutableByteView plaintext);
 
 }  // namespace pqbatch

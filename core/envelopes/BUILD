@@ -1,9 +1,15 @@
 package(default_visibility = ["//visibility:public"])
 
 cc_library(
-    name = "message",
-    srcs = ["message.cc"],
-    hdrs = ["message.h"],
+    name = "envelopes",
+    srcs = [
+        "envelope.cc",
+        "kinds.cc",
+        "kinds.h",
+        "mcbits.cc",
+        "standard.cc",
+    ],
+    hdrs = ["envelope.h"],
     deps = [
         "//core/base:aead",
         "//core/base:bytes",
@@ -14,12 +20,22 @@ cc_library(
     ],
 )
 
-cc_test(
-    name = "message_test",
-    size = "small",
-    srcs = ["message_test.cc"],
+cc_library(
+    name = "message",
+    hdrs = ["message.h"],
     deps = [
-        ":message",
+        ":envelopes",
+        "//core/base:status",
+    ],
+)
+
+cc_test(
+    name = "envelope_test",
+    size = "small",
+    srcs = ["envelope_test.cc"],
+    deps = [
+        ":envelopes",
+        "//core/base:aead",
         "//core/base:status",
         "//core/schemes:registry",
         "//core/simd:isa",

@@ -3,7 +3,10 @@ package(default_visibility = ["//visibility:public"])
 cc_library(
     name = "scheme",
     srcs = ["scheme.cc"],
-    hdrs = ["scheme.h"],
+    hdrs = [
+        "scheme.h",
+        "scheme_info.h",
+    ],
     deps = [
         "//core/base:bytes",
         "//core/base:constant_time",

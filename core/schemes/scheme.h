@@ -15,43 +15,10 @@
 #include "core/base/bytes.h"
 #include "core/base/hash.h"
 #include "core/base/secret.h"
+#include "core/schemes/scheme_info.h"
 #include "core/simd/dispatch.h"
 
 namespace pqbatch {
-
-// The number of ciphertexts that one pass decodes.
-inline constexpr size_t kBatchWidth = 256;
-
-enum class MessageFormat {
-  kStandard,  // A header that names the key, then ChaCha20-Poly1305.
-  kMcBits,    // The McBits paper's: Poly1305 and Salsa20, with no header.
-};
-
-// How a scheme's work is best grouped. None of it bears on safety.
-struct Pace {
-  // The most ciphertexts, and key pairs, that cost less together than apart.
-  size_t decapsulation_batch = kBatchWidth;
-  size_t keygen_batch = 1;
-  // Whether one decapsulation takes about as long as waking a thread.
-  bool quick_alone = true;
-};
-
-struct SchemeInfo {
-  std::string name;      // Canonical, in lower case.
-  std::string standing;  // One line: how far to trust it, and what it is for.
-  size_t seed_bytes;     // What key generation consumes.
-  size_t public_key_bytes;
-  size_t private_key_bytes;
-  size_t ciphertext_bytes;
-  size_t secret_bytes;
-  bool standard_seed = true;  // False if the scheme defines no seed, and ours may change.
-  bool reusable = true;       // False if decapsulating twice with one key endangers it.
-  Pace pace = {};
-  MessageFormat message_format = MessageFormat::kStandard;
-  // The size of a second form of the private key, or 0. Key generation never makes it, but whatever
-  // takes a private key takes either form. ML-KEM's expanded key cannot be turned into its seed.
-  size_t expanded_private_key_bytes = 0;
-};
 
 struct KeyPair {
   Bytes public_key;
@@ -113,8 +80,9 @@ class Scheme {
 
   absl::StatusOr<Encapsulation> Encapsulate(ByteView public_key, Isa isa) const;
 
-  // A round trip from the private key alone, at far less cost than deriving the public key. It
-  // fails if `prepared` does not recover the secret that a sender to `private_key` would get.
+  // The check before a key's first use. It fails if the private key's parts do not fit each other,
+  // or if `prepared` does not recover the secret that a sender would get. Where the scheme has to
+  // derive the public key for this, it also fails if that key lacks the given hash.
   absl::Status CheckRoundTrip(ByteView private_key, const PreparedKey& prepared, Isa isa,
                               const std::optional<Digest256>& public_key_sha3 = {}) const;
 
@@ -135,7 +103,7 @@ class Scheme {
                                                                  Isa isa) const = 0;
   virtual Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const = 0;
 
-  // By default, derives the public key and encapsulates to it.
+  // Checks the key, and encapsulates to it. By default, derives the public key for both.
   virtual absl::StatusOr<Encapsulation> DoEncapsulateToSelf(const PrivateKeyRef& key,
                                                             Isa isa) const;
 

@@ -53,7 +53,7 @@ class McBits final : public McElieceKeyScheme {
         "McEliece. For study and comparison";
     info.ciphertext_bytes = kParams.check_bytes();
     info.secret_bytes = kSecretBytes;
-    info.message_format = MessageFormat::kMcBits;
+    info.envelopes = {EnvelopeKind::kMcBits};
     return info;
   }
 

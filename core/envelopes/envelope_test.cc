@@ -1,11 +1,15 @@
-#include "core/envelopes/message.h"
+#include "core/envelopes/envelope.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <numeric>
 #include <string>
+#include <type_traits>
+#include <utility>
 
+#include "core/base/aead.h"
 #include "core/base/status.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
@@ -30,13 +34,28 @@ SecretBytes Decapsulate(const Scheme& scheme, const PreparedKey& key, ByteView c
   return secret;
 }
 
+const Envelope& EnvelopeOf(const Scheme& scheme) { return *ChooseEnvelope(scheme).value(); }
+
+absl::StatusOr<ParsedMessage> Parse(const Addressee& to, ByteView message,
+                                    ByteView associated_data) {
+  return EnvelopeOf(to.scheme).Parse(to, message, associated_data);
+}
+
+Bytes SealFor(const Addressee& to, Encapsulation&& fresh, ByteView plaintext,
+              ByteView associated_data) {
+  const Envelope& envelope = EnvelopeOf(to.scheme);
+  Bytes message(envelope.SealedBytes(to, plaintext.size(), associated_data).value());
+  envelope.Seal(to, std::move(fresh), plaintext, associated_data, message);
+  return message;
+}
+
 absl::StatusOr<Bytes> Decrypt(const Scheme& scheme, const PreparedKey& key, ByteView message,
                               ByteView associated_data = {}) {
   ASSIGN_OR_RETURN(const ParsedMessage parsed,
-                   ParseMessage(scheme, "orders/3", message, associated_data));
+                   Parse({scheme, "orders/3"}, message, associated_data));
   Bytes plaintext(parsed.body.size());
   const absl::Status status =
-      OpenMessage(parsed, Decapsulate(scheme, key, parsed.kem_ciphertext), plaintext);
+      EnvelopeOf(scheme).Open(parsed, Decapsulate(scheme, key, parsed.kem_ciphertext), plaintext);
   if (status.ok()) return plaintext;
   EXPECT_EQ(plaintext, Bytes(plaintext.size())) << "a failure must write nothing";
   return status;
@@ -53,21 +72,21 @@ TEST(McBitsMessageTest, MatchesTheVectorsBothWays) {
     ASSERT_EQ(plaintext.ok(), vector.plaintext.has_value());
     if (!plaintext.ok()) continue;
     EXPECT_EQ(*plaintext, *vector.plaintext);
-    const ByteView w = ParseMessage(scheme, "", vector.message, {})->kem_ciphertext;
-    const Encapsulation sent{{w.begin(), w.end()}, Decapsulate(scheme, *key, w)};
-    EXPECT_EQ(SealMessage(scheme, "", sent, *plaintext, {}).value(), vector.message);
+    const ByteView w = Parse({scheme, ""}, vector.message, {})->kem_ciphertext;
+    Encapsulation sent{{w.begin(), w.end()}, Decapsulate(scheme, *key, w)};
+    EXPECT_EQ(SealFor({scheme, ""}, std::move(sent), *plaintext, {}), vector.message);
   }
 }
 
 TEST(McBitsMessageTest, RefusesAssociatedDataAndSetPaddingBits) {
   const Scheme& scheme = Named("mcbits4096t41");
   Bytes message(16 + 62);
-  EXPECT_TRUE(ParseMessage(scheme, "", message, {}).ok());
-  EXPECT_THAT(Error(ParseMessage(scheme, "", message, AsBytes("x")).status()),
+  EXPECT_TRUE(Parse({scheme, ""}, message, {}).ok());
+  EXPECT_THAT(Error(Parse({scheme, ""}, message, AsBytes("x")).status()), HasSubstr("no room"));
+  EXPECT_THAT(Error(EnvelopeOf(scheme).SealedBytes({scheme, ""}, 0, AsBytes("x")).status()),
               HasSubstr("no room"));
-  EXPECT_THAT(Error(CheckPlaintext(scheme, 0, AsBytes("x"))), HasSubstr("no room"));
   message.back() = 0x80;
-  EXPECT_THAT(Error(ParseMessage(scheme, "", message, {}).status()), HasSubstr("padding"));
+  EXPECT_THAT(Error(Parse({scheme, ""}, message, {}).status()), HasSubstr("padding"));
 }
 
 // The bytes come from Python's hashlib and cryptography, following docs/formats.md.
@@ -79,22 +98,22 @@ TEST(StandardMessageTest, KeepsFormatVersion1) {
   const Bytes message = FromHex("0108" + Hex(AsBytes("orders/3")) + Hex(sent.ciphertext) +
                                 "c49bf8025d082b95dd1956f84595cb1bcbc14a7b137832c8619d225c56e5");
   const ByteView context = AsBytes("invoice 7");
-  EXPECT_EQ(SealMessage(scheme, "orders/3", sent, AsBytes("attack at dawn"), context).value(),
+  EXPECT_EQ(SealFor({scheme, "orders/3"}, Encapsulation(sent), AsBytes("attack at dawn"), context),
             message);
   EXPECT_EQ(MessageKeyId(message).value(), "orders/3");
   Bytes plaintext(14);
-  ASSERT_TRUE(OpenMessage(ParseMessage(scheme, "orders/3", message, context).value(), sent.secret,
-                          plaintext)
-                  .ok());
+  ASSERT_TRUE(
+      EnvelopeOf(scheme)
+          .Open(Parse({scheme, "orders/3"}, message, context).value(), sent.secret, plaintext)
+          .ok());
   EXPECT_EQ(AsText(plaintext), "attack at dawn");
 }
 
 class StandardRoundTripTest : public ::testing::Test {
  protected:
   Bytes Seal(ByteView plaintext, ByteView associated_data = {}, const char* id = "orders/3") {
-    return SealMessage(scheme_, id, scheme_.Encapsulate(pair_.public_key, BestIsa()).value(),
-                       plaintext, associated_data)
-        .value();
+    return SealFor({scheme_, id}, scheme_.Encapsulate(pair_.public_key, BestIsa()).value(),
+                   plaintext, associated_data);
   }
 
   const Scheme& scheme_ = Named("mlkem768");
@@ -108,7 +127,8 @@ TEST_F(StandardRoundTripTest, TakesAnySizeUpToTheLimit) {
     const Bytes plaintext = random.NextBytes(size);
     EXPECT_EQ(Decrypt(scheme_, *key_, Seal(plaintext)).value(), plaintext);
   }
-  EXPECT_THAT(Error(CheckPlaintext(scheme_, (1 << 20) + 1, {})), HasSubstr("1048577"));
+  EXPECT_THAT(Error(EnvelopeOf(scheme_).SealedBytes({scheme_, "a/1"}, (1 << 20) + 1, {}).status()),
+              HasSubstr("1048577"));
   Bytes too_long = Seal(Bytes(1 << 20));
   too_long.push_back(0);
   EXPECT_THAT(Error(Decrypt(scheme_, *key_, too_long).status()), HasSubstr("limit"));
@@ -135,6 +155,27 @@ TEST_F(StandardRoundTripTest, NamesWhatIsWrongWithTheHeader) {
   }
   message[0] = 2;
   EXPECT_THAT(Error(Decrypt(scheme_, *key_, message).status()), HasSubstr("version 1"));
+}
+
+TEST(EnvelopeTest, ASchemeGetsOnlyTheEnvelopesInItsRow) {
+  const Scheme& scheme = Named("mlkem768");
+  EXPECT_EQ(ChooseEnvelope(scheme, EnvelopeKind::kStandard).value(), &EnvelopeOf(scheme));
+  EXPECT_THAT(Error(ChooseEnvelope(scheme, EnvelopeKind::kMcBits).status()),
+              HasSubstr("mlkem768 has no McBits envelope; use standard"));
+  EXPECT_FALSE(ChooseEnvelope(Named("mcbits4096t41"), EnvelopeKind::kStandard).ok());
+}
+
+static_assert(!std::is_copy_constructible_v<OneTimeKey>);
+
+TEST(EnvelopeDeathTest, AnEncapsulationSealsOneMessage) {
+  for (const char* name : {"mlkem768", "mcbits4096t41"}) {
+    const Scheme& scheme = Named(name);
+    Encapsulation sent{Bytes(scheme.info().ciphertext_bytes),
+                       SecretBytes(scheme.info().secret_bytes)};
+    const auto seal = [&] { SealFor({scheme, "a/1"}, std::move(sent), AsBytes("text"), {}); };
+    seal();
+    EXPECT_EXIT(seal(), ::testing::KilledBySignal(SIGABRT), "");
+  }
 }
 
 }  // namespace

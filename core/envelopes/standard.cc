@@ -1,0 +1,98 @@
+// version | length of the key id | key id | KEM ciphertext | body | tag
+// The header is all that precedes the body, and is authenticated with the associated data.
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "core/base/hash.h"
+#include "core/base/status.h"
+#include "core/envelopes/kinds.h"
+
+namespace pqbatch {
+namespace {
+
+constexpr uint8_t kFormatVersion = 1;
+constexpr size_t kPrefixBytes = 2;  // The version, and the length of the key id.
+
+size_t HeaderBytes(const Addressee& to) {
+  return kPrefixBytes + to.key_id.size() + to.scheme.info().ciphertext_bytes;
+}
+
+OneTimeKey MessageKey(ByteView secret) {
+  SecretBytes key(kChaChaKeyBytes);
+  Shake256({AsBytes("pqbatch message 1"), secret}, key);
+  return OneTimeKey(std::move(key));
+}
+
+Bytes Join(ByteView first, ByteView second) {
+  Bytes joined(first.size() + second.size());
+  std::ranges::copy(second, std::ranges::copy(first, joined.begin()).out);
+  return joined;
+}
+
+class Standard final : public Envelope {
+  size_t Overhead(const Addressee& to) const override { return HeaderBytes(to) + kTagBytes; }
+
+  absl::Status CheckFits(const Addressee& to, ByteView /*associated_data*/) const override {
+    if (!to.key_id.empty() && to.key_id.size() <= UINT8_MAX) return absl::OkStatus();
+    return absl::InvalidArgumentError("a message needs its key's id, of 1 to 255 bytes");
+  }
+
+  absl::Status CheckHeader(const Addressee& to, ByteView message) const override {
+    ASSIGN_OR_RETURN(const std::string_view named, MessageKeyId(message));
+    if (named == to.key_id) return absl::OkStatus();
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "the message was encrypted for key '%s', not '%s'; decrypt it with the key that it names",
+        absl::CHexEscape(std::string(named)), std::string(to.key_id)));
+  }
+
+  ParsedMessage Split(const Addressee& to, ByteView message,
+                      ByteView associated_data) const override {
+    const ByteView header = message.first(HeaderBytes(to));
+    return {.header = header,
+            .kem_ciphertext = header.last(to.scheme.info().ciphertext_bytes),
+            .body = message.subspan(header.size(), message.size() - Overhead(to)),
+            .tag = message.last(kTagBytes),
+            .associated_data = associated_data};
+  }
+
+  void DoSeal(const Addressee& to, ByteView kem_ciphertext, OneTimeKey secret, ByteView plaintext,
+              ByteView associated_data, MutableByteView message) const override {
+    const MutableByteView header = message.first(HeaderBytes(to));
+    header[0] = kFormatVersion;
+    header[1] = static_cast<uint8_t>(to.key_id.size());
+    std::ranges::copy(AsBytes(to.key_id), header.begin() + kPrefixBytes);
+    std::ranges::copy(kem_ciphertext, header.last(kem_ciphertext.size()).begin());
+    ChaChaSeal(MessageKey(secret.bytes()), Join(header, associated_data), plaintext,
+               message.subspan(header.size(), plaintext.size()), message.last(kTagBytes));
+  }
+
+  bool DoOpen(const ParsedMessage& message, ByteView secret,
+              MutableByteView plaintext) const override {
+    return ChaChaOpen(MessageKey(secret), Join(message.header, message.associated_data),
+                      message.body, message.tag, plaintext);
+  }
+};
+
+}  // namespace
+
+const Envelope& StandardEnvelope() {
+  static const auto* const kEnvelope = new Standard;
+  return *kEnvelope;
+}
+
+absl::StatusOr<std::string_view> MessageKeyId(ByteView message) {
+  if (message.size() < kPrefixBytes || message[0] != kFormatVersion || message[1] == 0 ||
+      message.size() - kPrefixBytes < message[1]) {
+    return absl::InvalidArgumentError(
+        "the message does not start with a version 1 header; give the raw bytes that Encrypt "
+        "returned, not hex or base64 (a McBits message has no header, and needs its key's full "
+        "id)");
+  }
+  return AsText(message.subspan(kPrefixBytes, message[1]));
+}
+
+}  // namespace pqbatch
