@@ -34,7 +34,6 @@ using batching::Now;
 using batching::Time;
 using std::chrono::milliseconds;
 
-constexpr size_t kMaxPolicyBytes = 16 << 20;
 constexpr size_t kMinTransportBytes = 256 << 20;
 constexpr milliseconds kLongestTick(250);
 // gRPC's shutdown gives CANCELLED to a call that races with it, so first refuse calls for a while.
@@ -155,7 +154,7 @@ class Server {
 
   absl::Status LoadPolicy() {
     ASSIGN_OR_RETURN(const SecretBytes text, ReadFile(options_.policy, kMaxPolicyBytes));
-    absl::StatusOr<Policy> policy = Policy::Parse(AsText(text));
+    absl::StatusOr<Policy> policy = Policy::Parse(AsText(text), kPolicyOperations);
     if (!policy.ok()) {
       return absl::InvalidArgumentError(
           absl::StrCat(options_.policy, ": ", policy.status().message()));

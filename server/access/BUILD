@@ -18,22 +18,40 @@ cc_library(
 
 cc_library(
     name = "policy",
-    srcs = ["policy.cc"],
-    hdrs = ["policy.h"],
+    srcs = [
+        "pattern_index.cc",
+        "policy.cc",
+        "policy_file.cc",
+    ],
+    hdrs = [
+        "old_policy.h",
+        "pattern_index.h",
+        "policy.h",
+        "policy_file.h",
+    ],
     deps = [
         "//core/base:status",
-        "//server/keys:key_ring",
+        "//keystore:key_id",
         "//util:log",
         "@system//:absl",
     ],
 )
 
 cc_test(
-    name = "access_test",
+    name = "audit_log_test",
     size = "small",
-    srcs = ["access_test.cc"],
+    srcs = ["audit_log_test.cc"],
     deps = [
         ":audit_log",
+        "@system//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "policy_test",
+    size = "small",
+    srcs = ["policy_test.cc"],
+    deps = [
         ":policy",
         "@system//:gtest_main",
     ],

@@ -8,7 +8,7 @@
 
 #include "core/simd/dispatch.h"
 #include "server/access/audit_log.h"
-#include "server/access/policy.h"
+#include "server/access/old_policy.h"
 #include "server/batching/batcher.h"
 #include "server/ephemeral/issued_keys.h"
 #include "server/ephemeral/key_pools.h"

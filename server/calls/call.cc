@@ -22,9 +22,9 @@ absl::Status Denied(const Caller& caller, const std::string& what) {
                                                   "; ask the operator for a rule that does"));
 }
 
-absl::Status CheckCaller(const Policy* policy, const Caller& caller) {
+absl::Status CheckCaller(const Policy* policy, const Grants& grants, const Caller& caller) {
   RETURN_IF_ERROR(Authenticate(policy, caller));
-  if (policy != nullptr && !policy->Knows(caller)) return Denied(caller, "any call");
+  if (policy != nullptr && grants.empty()) return Denied(caller, "any call");
   return absl::OkStatus();
 }
 
@@ -46,9 +46,11 @@ Call::~Call() {
 void Call::Start(ByteView request, absl::Status fault) {
   start_time_ = batching::Now();
   policy_ = backend().policy.Get();
+  if (policy_ != nullptr) grants_ = policy_->For(context_.caller);
   fault.Update(ParseRequest(context_.method, request, request_));
   entered_ = backend().gate.Enter();
-  absl::Status status = entered_ ? CheckCaller(policy_.get(), context_.caller) : ShuttingDown();
+  absl::Status status =
+      entered_ ? CheckCaller(policy_.get(), grants_, context_.caller) : ShuttingDown();
   status.Update(fault);
   if (status.ok()) status = Begin();
   if (!status.ok()) Answer(status);
@@ -73,7 +75,7 @@ absl::Status Call::Authorize(Operation operation, std::string_view key_id) const
         "stored key's id");
   }
   const std::string_view name = KeyNameOf(key_id);
-  if (policy_ == nullptr || policy_->Allows(context_.caller, operation, name)) {
+  if (policy_ == nullptr || grants_.Allows(OperationName(operation), name)) {
     return absl::OkStatus();
   }
   return Denied(context_.caller, absl::StrCat("the operation ", OperationName(operation),
@@ -82,7 +84,7 @@ absl::Status Call::Authorize(Operation operation, std::string_view key_id) const
 
 absl::Status Call::AuthorizeEphemeralKeys() const {
   constexpr Operation kOperation = Operation::kGenerateEphemeralKeys;
-  if (policy_ == nullptr || policy_->Allows(context_.caller, kOperation, {})) {
+  if (policy_ == nullptr || grants_.Allows(OperationName(kOperation), {})) {
     return absl::OkStatus();
   }
   return Denied(context_.caller, absl::StrCat("the operation ", OperationName(kOperation)));

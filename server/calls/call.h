@@ -71,6 +71,7 @@ class Call {
   const CallContext context_;
   Request request_;
   std::shared_ptr<const Policy> policy_;
+  Grants grants_;
 
  private:
   void Audit(const absl::Status& status) const;

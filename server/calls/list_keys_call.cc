@@ -34,7 +34,7 @@ class ListKeysCall final : public Call {
     std::vector<const KeyEntry*> page;
     std::string next_page_token;
     for (const KeyEntry& entry : entries) {
-      if (policy_ != nullptr && !policy_->AllowsAnyUse(context_.caller, entry.id.name)) continue;
+      if (policy_ != nullptr && !grants_.AllowsAnyUse(entry.id.name)) continue;
       if (page.size() == page_size) {
         next_page_token = page.back()->id.ToString();
         break;

@@ -115,12 +115,15 @@ Parser Ciphertexts(const char* name) {
 
 Parser Policies() {
   const auto accepts = [](ByteView input) {
-    const auto policy = Policy::Parse(AsText(input));
-    const Caller caller{.names = {"spiffe://x/app", "a"}};
-    Require(!policy.ok() || policy->Knows(caller) ||
-                !policy->Allows(caller, Operation::kDecapsulate, "orders"),
-            "a stranger is denied");
-    return policy.ok();
+    constexpr PolicyOperation kOperations[] = {{"decapsulate", true},
+                                               {"generate_ephemeral_keys", false}};
+    const auto policy = Policy::Parse(AsText(input), kOperations);
+    Require(policy.status().message().size() < 1000, "an error is short");
+    if (!policy.ok()) return false;
+    const Grants grants = policy->For({.names = {"spiffe://x/app", "a"}});
+    Require(grants.AllowsAnyUse("orders") == grants.Allows("decapsulate", "orders"),
+            "a key is listed if it may be used");
+    return true;
   };
   return {"policy",
           accepts,
