@@ -80,9 +80,8 @@ class Scheme {
 
   absl::StatusOr<Encapsulation> Encapsulate(ByteView public_key, Isa isa) const;
 
-  // The check before a key's first use. It fails if the private key's parts do not fit each other,
-  // or if `prepared` does not recover the secret that a sender would get. Where the scheme has to
-  // derive the public key for this, it also fails if that key lacks the given hash.
+  // Checks a key with no help from its public key. It fails if the private key's parts do not fit
+  // each other, or if `prepared` does not recover the secret that a sender would get.
   absl::Status CheckRoundTrip(ByteView private_key, const PreparedKey& prepared, Isa isa,
                               const std::optional<Digest256>& public_key_sha3 = {}) const;
 

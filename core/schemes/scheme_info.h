@@ -66,14 +66,8 @@ struct Benchmarking {
 };
 
 struct SchemeInfo {
-  std::string name;  // Canonical, in lower case.
-  // Other names, in lower case and without '-', '_' or ' ', which FindScheme ignores.
-  std::vector<std::string> aliases = {};
-  std::vector<std::string> oids = {};     // What key files in DER call it, in dotted form.
-  std::string family = {};                // What docs/schemes.md calls it and its other sizes.
-  std::string standing;                   // How far to trust it, and what it is for.
-  bool in_short_list = true;              // Whether `pqbatch schemes` shows it without --all.
-  std::vector<const Scheme*> parts = {};  // Of a hybrid.
+  std::string name;      // Canonical, in lower case.
+  std::string standing;  // How far to trust it, and what it is for.
 
   size_t seed_bytes;  // What key generation consumes.
   size_t public_key_bytes;
@@ -86,10 +80,20 @@ struct SchemeInfo {
   WrongSize wrong_private_key = {};
   WrongSize wrong_ciphertext = {};
 
+  std::string family = {};  // What docs/schemes.md calls it and its other sizes.
+  // Other names, in lower case and without '-', '_' or ' ', which FindScheme ignores.
+  std::vector<std::string> aliases = {};
+  std::vector<std::string> oids = {};     // What key files in DER call it, in dotted form.
+  bool in_short_list = true;              // Whether `pqbatch schemes` shows it without --all.
+  std::vector<const Scheme*> parts = {};  // Of a hybrid.
+
   bool standard_seed = true;  // False if the scheme defines no seed, and ours may change.
   // False if decapsulating twice with one key endangers it. Such a scheme has ephemeral keys, and
   // any other has stored keys.
   bool reusable = true;
+  // True if a damaged private key can pass CheckRoundTrip, as a bare seed does. Its public key is
+  // then rebuilt before its first use, and compared with the stored hashes.
+  bool damage_can_hide = false;
   Pace pace = {};
   std::vector<EnvelopeKind> envelopes = {EnvelopeKind::kStandard};  // Allowed; the default first.
 
