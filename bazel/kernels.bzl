@@ -36,6 +36,8 @@ def kernel_library(name, srcs, deps = [], copts = [], **kwargs):
       copts: More compiler flags.
       **kwargs: Passed to the library `name`.
     """
+    if not native.package_name().endswith("/kernels"):
+        fail("per-target code lives in a folder named kernels/; move %s to one" % name)
     for target, flags in dict(_X86_TARGETS, portable = []).items():
         native.cc_library(
             name = name + "_" + target,

@@ -1,5 +1,3 @@
-load("//bazel:kernels.bzl", "kernel_library")
-
 package(default_visibility = [
     "//core:__subpackages__",
     "//tests:__subpackages__",
@@ -21,36 +19,13 @@ cc_library(
     hdrs = ["dispatch.h"],
 )
 
-# For kernels only.
-cc_library(
-    name = "lanes",
-    textual_hdrs = [
-        "keccak_lanes.h",
-        "lanes.h",
-        "transpose.h",
-    ],
-    deps = ["//core/base:bytes"],
-)
-
 cc_library(
     name = "keccak",
     hdrs = ["keccak.h"],
     deps = [
         ":dispatch",
-        ":keccak_kernels",
+        "//core/simd/kernels:keccak", "//core/simd/kernels:tables",
         "//core/base:bytes",
-    ],
-)
-
-kernel_library(
-    name = "keccak_kernels",
-    srcs = [
-        "keccak.h",
-        "keccak_lanes.cc",
-    ],
-    deps = [
-        ":lanes",
-        "//core/base:secret",
     ],
 )
 
@@ -59,17 +34,8 @@ cc_library(
     hdrs = ["sort.h"],
     deps = [
         ":dispatch",
-        ":sort_kernels",
+        "//core/simd/kernels:sort", "//core/simd/kernels:tables",
     ],
-)
-
-kernel_library(
-    name = "sort_kernels",
-    srcs = [
-        "sort.h",
-        "sort_lanes.cc",
-    ],
-    deps = [":lanes"],
 )
 
 cc_test(

@@ -2,14 +2,15 @@
 //
 // kernel_library (bazel/kernels.bzl) compiles a source with PQBATCH_TARGET set to portable, avx2,
 // avx512 and avx512_gfni in turn. All of that source sits in a namespace of this name, and defines
-// a table of function pointers that take plain data:
+// a table of function pointers that take plain data. Such code lives in a folder named kernels/,
+// and ordinary code includes only the kernels.h there:
 //
-//   // kernels.h
+//   // kernels/kernels.h
 //   namespace pqbatch::goppa {
 //   struct Kernels { void (*decode)(...); };
 //   PQBATCH_DECLARE_KERNELS(Kernels)  // Gives `const Kernels& KernelsFor(Isa)`.
 //   }
-//   // kernels.cc
+//   // kernels/kernels.cc
 //   namespace pqbatch::goppa::PQBATCH_TARGET {
 //   const Kernels kKernels = {.decode = Decode};
 //   }

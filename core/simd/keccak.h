@@ -6,24 +6,15 @@
 
 #include "core/base/bytes.h"
 #include "core/simd/dispatch.h"
+#include "core/simd/kernels/kernels.h"
 
 namespace pqbatch::simd {
-
-struct Sponge {
-  size_t rate;     // In bytes.
-  uint8_t suffix;  // The domain's bits, and the first bit of the padding.
-};
 
 inline constexpr Sponge kShake128{168, 0x1f};
 inline constexpr Sponge kShake256{136, 0x1f};
 inline constexpr Sponge kSha3_256{136, 0x06};
 inline constexpr Sponge kSha3_384{104, 0x06};
 inline constexpr Sponge kSha3_512{72, 0x06};
-
-struct KeccakKernels {
-  void (*hash_rows)(Sponge sponge, Rows in, MutableRows out, size_t count);
-};
-PQBATCH_DECLARE_KERNELS(KeccakKernels)
 
 // Sets out[i] to the first out.size bytes of the hash of in[i], for i < count. The contents may be
 // secret; the sizes are public. out[i] may overlap in[i]. Hashes up to eight rows for the cost of

@@ -6,14 +6,9 @@
 #include <span>
 
 #include "core/simd/dispatch.h"
+#include "core/simd/kernels/kernels.h"
 
 namespace pqbatch::simd {
-
-struct SortKernels {
-  void (*sort32)(int32_t* values, size_t count, size_t lists);
-  void (*sort64)(int64_t* values, size_t count, size_t lists);
-};
-PQBATCH_DECLARE_KERNELS(SortKernels)
 
 // Sorts `lists` interleaved lists, each in ascending order: values[i] belongs to list i mod lists.
 // The values are secret and not negative. Their number, at least 16, and `lists` are powers of two.

@@ -64,6 +64,7 @@ cc_binary(
     deps = [
         "//core/base:random",
         "//core/base:stage_timer",
+        "//core/math/gf2x",
         "//core/math/qcmdpc",
         "//core/simd:isa",
         "@system//:absl",
@@ -75,6 +76,7 @@ cc_binary(
     srcs = ["qcbits_trials.cc"],
     deps = [
         "//core/base:hash",
+        "//core/math/gf2x",
         "//core/math/qcmdpc",
         "//core/schemes/qcmdpc:kem",
         "//core/simd:isa",

@@ -8,7 +8,9 @@
 
 #include "core/base/random.h"
 #include "core/base/stage_timer.h"
-#include "core/math/qcmdpc/ring.h"
+#include "core/math/gf2x/ring.h"
+#include "core/math/qcmdpc/params.h"
+#include "core/math/qcmdpc/sample.h"
 #include "core/simd/isa.h"
 
 namespace pqbatch::qcmdpc {
@@ -30,18 +32,18 @@ struct Best {
 };
 
 void PrintRow(const Params& params, Isa isa) {
-  Ring ring(params, isa);
-  const Kernels& kernels = ring.kernels();
+  gf2x::Ring ring(params.length, isa);
+  const gf2x::Kernels& kernels = ring.kernels();
   const size_t r = params.length;
-  const Exponents exponents = ring.Sample(RandomSecret(4 * params.key_weight), r);
-  Polynomial sparse = ring.Zero();
+  const gf2x::Exponents exponents = Sample(RandomSecret(4 * params.key_weight), r, isa);
+  gf2x::Polynomial sparse = ring.Zero();
   ring.Expand(exponents, 0, sparse);
-  Polynomial a = ring.Read(RandomSecret(params.polynomial_bytes()));
-  Walk walk;
+  gf2x::Polynomial a = ring.Read(RandomSecret(params.polynomial_bytes()));
+  gf2x::Walk walk;
   Best dense, plan, walked;
   for (int turn = 0; turn < kTurns; ++turn) {
     dense.Time([&] { ring.Multiply(sparse, a, a); });
-    plan.Time([&] { kernels.plan_walk(r, exponents, WalkPurpose::kProduct, walk); });
+    plan.Time([&] { kernels.plan_walk(r, exponents, gf2x::WalkPurpose::kProduct, walk); });
     walked.Time([&] { kernels.multiply_sparse(r, walk, a.data(), a.data(), ring.scratch()); });
   }
   absl::PrintF("%6d  %-12s %9d %9d %9d  %s\n", r, ExactIsaName(isa), dense.cycles, walked.cycles,

@@ -34,10 +34,10 @@ void TryKey(size_t index, Isa isa, Histogram& histogram) {
   Shake256({AsBytes("qcbits32749 trial " + std::to_string(index))}, random);
   const KeyPair key = GenerateKeys(kParams, ByteView(random).first(kKeySeedBytes), isa).front();
   const PrivateKeyParts<const uint8_t> parts(kParams, key.private_key);
-  Ring ring(kParams, isa);
-  Decoder decoder(ring, parts.half(0), parts.half(1));
+  Ring ring(kParams.length, isa);
+  Decoder decoder(kParams, ring, parts.half(0), parts.half(1), isa);
   for (size_t at = kKeySeedBytes; at < random.size(); at += kMessageBytes) {
-    const Error error = ErrorFor(ring, ByteView(random).subspan(at, kMessageBytes), isa);
+    const Error error = ErrorFor(kParams, ring, ByteView(random).subspan(at, kMessageBytes), isa);
     ++histogram[PassesNeeded(decoder, EncodeError(ring, key.public_key, error), error)];
   }
 }

@@ -1,19 +1,12 @@
-load("//bazel:kernels.bzl", "kernel_library")
-
 # `./dev check` builds and runs these programs. They link the same objects as pqbatch does, with
 # their own Classify and Declassify in place of the weak ones.
 package(default_testonly = True)
 
-kernel_library(
-    name = "plant_kernels",
-    srcs = [
-        "plants.cc",
-        "plants.h",
-    ],
-    deps = [
-        "//core/base:constant_time",
-        "//core/simd:lanes",
-    ],
+cc_library(
+    name = "plants",
+    hdrs = ["plants.h"],
+    visibility = ["//tests/constant_time/kernels:__pkg__"],
+    deps = ["//core/simd:dispatch"],
 )
 
 cc_library(
@@ -22,14 +15,13 @@ cc_library(
         "checker.cc",
         "key_scenarios.cc",
         "key_scenarios.h",
-        "plants.h",
         "scenarios.cc",
         "scenarios.h",
     ],
     hdrs = ["checker.h"],
     tags = ["manual"],
     deps = [
-        ":plant_kernels",
+        ":plants", "//tests/constant_time/kernels",
         "//cli/io:user_files",
         "//core/envelopes:message",
         "//core/math/mlkem",

@@ -35,12 +35,25 @@ struct alignas(32) SlicedElements {
 // For one polynomial over 256 lanes, in R = 2^r = 2^m / 256 vectors: vector v ends with point
 // 256v + i in lane i.
 //
-// Level j is the step that uses s_j. It pairs values, and is cheapest when they are in the same
-// lane of two vectors. That is so for the last r levels, whose basis members are the points 256,
-// 512, ... Each of the levels 7 down to r starts by exchanging bit j of the lane's number for the
-// top bit of the vector's. That leaves level j's outcome in lane bit j - 1, and level r's, after
-// one more exchange, in lane bit 7: those bits' points are the rest of the basis. Lane bits under r
-// tell apart the copies of the polynomial with which the transform starts.
+// Level j is the step that uses s_j. It turns bit j of a coefficient's index, i_j, into the choice
+// of whether the point has b_j in it. It pairs the values that differ in that bit, which is cheapest
+// when they are in the same lane of two vectors. So each of the levels 7 down to r first exchanges
+// bit j of the lane's number for the top bit of the vector's. For r = 4, the bits stand for:
+//
+//                              vector's number    lane's number
+//                               3   2   1   0     7   6   5   4   3   2   1   0
+//     the polynomial                              i7  i6  i5  i4  i3  i2  i1  i0
+//     spread over R vectors     i3  i2  i1  i0    i7  i6  i5  i4  .   .   .   .
+//     after level 7             b7  i2  i1  i0    i3  i6  i5  i4  .   .   .   .
+//     after level 6             b6  i2  i1  i0    i3  b7  i5  i4  .   .   .   .
+//     after level 5             b5  i2  i1  i0    i3  b7  b6  i4  .   .   .   .
+//     after level 4             b4  i2  i1  i0    i3  b7  b6  b5  .   .   .   .
+//     one more exchange         i3  i2  i1  i0    b4  b7  b6  b5  .   .   .   .
+//     after levels 3 to 0       b3  b2  b1  b0    b4  b7  b6  b5  .   .   .   .
+//
+// The dots tell apart copies of the polynomial, each of which is evaluated on a coset of its own.
+// The last line defines the basis, so that no value has to move again: b_0 is the point 256, b_4 is
+// 128, and b_5 is 16.
 struct SingleFftPlan {
   // Lane i of twists[j] is c^(i >> j), where c s_j is s_(j-1)^2 + s_(j-1), or x for j = 0. These
   // and additions rewrite a polynomial in the subspace basis, as in Gao and Mateer's FFT.

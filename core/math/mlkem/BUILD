@@ -1,30 +1,9 @@
-load("//bazel:kernels.bzl", "kernel_library")
-
 package(default_visibility = ["//visibility:private"])
 
 cc_library(
-    name = "kernel_table",
-    hdrs = [
-        "kernels.h",
-        "params.h",
-    ],
-    deps = ["//core/simd:dispatch"],
-)
-
-kernel_library(
-    name = "kernels",
-    srcs = [
-        "coding_lanes.h",
-        "field_lanes.h",
-        "kernels.cc",
-        "ntt_lanes.h",
-    ],
-    deps = [
-        ":kernel_table",
-        "//core/base:bytes",
-        "//core/base:constant_time",
-        "//core/simd:lanes",
-    ],
+    name = "params",
+    hdrs = ["params.h"],
+    visibility = ["//core/math/mlkem/kernels:__pkg__"],
 )
 
 cc_library(
@@ -44,8 +23,8 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
-        ":kernel_table",
-        ":kernels",
+        "//core/math/mlkem/kernels:tables",
+        ":params", "//core/math/mlkem/kernels",
         "//core/base:bytes",
         "//core/base:constant_time",
         "//core/base:hash",
@@ -73,7 +52,7 @@ cc_test(
     size = "medium",
     srcs = ["mlkem_test.cc"],
     deps = [
-        ":kernel_table",
+        "//core/math/mlkem/kernels:tables",
         ":known_answers",
         ":mlkem",
         "//tests/support:testing",

@@ -6,7 +6,7 @@
 #include "core/base/constant_time.h"
 #include "core/base/stage_timer.h"
 #include "core/math/mlkem/encoding.h"
-#include "core/math/mlkem/kernels.h"
+#include "core/math/mlkem/kernels/kernels.h"
 #include "core/math/mlkem/sampling.h"
 #include "core/simd/keccak.h"
 

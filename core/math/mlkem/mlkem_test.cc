@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "core/math/mlkem/encoding.h"
-#include "core/math/mlkem/kernels.h"
+#include "core/math/mlkem/kernels/kernels.h"
 #include "core/math/mlkem/known_answers.h"
 #include "tests/support/testing.h"
 

@@ -7,13 +7,18 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <string>
+#include <tuple>
 
-#include "core/math/qcmdpc/inversion.h"
-#include "core/math/qcmdpc/naive.h"
+#include "core/math/gf2x/inversion.h"
+#include "core/math/gf2x/naive.h"
+#include "core/math/qcmdpc/sample.h"
+#include "core/simd/isa.h"
 
-namespace pqbatch::qcmdpc::naive {
+namespace pqbatch::qcmdpc {
 namespace {
 
+using namespace gf2x::naive;  // NOLINT(google-build-using-namespace)
 using Pair = std::array<Bits, 2>;
 
 int SpecifiedThreshold(size_t length, size_t weight) {
@@ -60,27 +65,75 @@ TEST(ThresholdTest, FollowsItsFormulaAtEveryWeight) {
   }
 }
 
-class DecoderTest : public testing::TestWithParam<Setting> {};
+class DecoderTest : public testing::TestWithParam<std::tuple<const Params*, Isa>> {
+ protected:
+  const Params& params_ = *std::get<const Params*>(GetParam());
+  const Isa isa_ = std::get<Isa>(GetParam());
+  const size_t r_ = params_.length;
+  const size_t d_ = params_.key_weight;
+  Ring ring_{r_, isa_};
+  TestRandom random_{r_};
+};
+
+TEST_P(DecoderTest, CountersMatchNaiveCodeAtEveryThreshold) {
+  Polynomial counters(kCounterBits * gf2x::PaddedWords(r_), ~uint64_t{0});
+  for (const List& list : SparseLists(random_, d_, r_)) {
+    // From empty to full, so that the counters run from 0 to d.
+    Bits syndrome(r_);
+    for (size_t i = 0; i < r_; ++i) syndrome[i] = random_.Below(r_) < i;
+    if (list[0] == 0 && list.back() == r_ - 1) syndrome.assign(r_, 1);
+    // So that a result cannot lean on what its memory held.
+    std::fill_n(ring_.scratch(), gf2x::ScratchWords(r_), 0xa5a5a5a5a5a5a5a5);
+    Polynomial out(gf2x::PaddedWords(r_), ~uint64_t{0});
+    gf2x::Walk walk;
+    ring_.kernels().plan_walk(r_, gf2x::ReadExponents(ListBytes(list)), gf2x::WalkPurpose::kCorrelation, walk);
+    CounterKernelsFor(isa_).count(r_, walk, Pack(syndrome).data(), counters.data(),
+                   ring_.scratch());
+
+    const Bits values = Counters(list, syndrome);
+    std::vector<List> positions(256);
+    for (size_t j = 0; j < r_; ++j) positions[values[j]].push_back(j);
+    Polynomial expected = ring_.Zero();
+    for (int threshold = 255; threshold >= 0; --threshold) {
+      for (const uint32_t j : positions[threshold]) expected[j / 64] |= uint64_t{1} << j % 64;
+      CounterKernelsFor(isa_).at_least(r_, counters.data(), threshold, out.data());
+      ASSERT_TRUE(out == expected) << threshold << ", ending in " << list.back();
+    }
+  }
+}
+
+TEST_P(DecoderTest, SamplerMatchesTheSpecificationEvenWhenValuesRepeat) {
+  for (const size_t count : {size_t{1}, size_t{17}, d_, params_.error_weight}) {
+    for (const size_t limit : {count, count + 5, 2 * count, 2 * r_}) {
+      for (const Bytes& stream :
+           {random_.NextBytes(4 * count), Bytes(4 * count), Bytes(4 * count, 0xff)}) {
+        List expected(count);
+        for (size_t i = count, word = 0; i-- > 0; ++word) {
+          const uint32_t v = i + (uint64_t{Load<uint32_t>(&stream[4 * word])} * (limit - i) >> 32);
+          expected[i] = std::count(expected.begin() + i + 1, expected.end(), v) > 0 ? i : v;
+        }
+        const gf2x::Exponents got = Sample(stream, limit, isa_);
+        EXPECT_EQ(List(got.values, got.values + got.count), expected) << count << " of " << limit;
+      }
+    }
+  }
+}
 
 TEST_P(DecoderTest, EndsWhereNaiveCodeDoesWhetherOrNotItSucceeds) {
-  const Params& params = *GetParam().params;
-  const size_t r = params.length;
-  TestRandom random(r);
-  const Sparse h0(RandomList(random, params.key_weight, r), r);
-  const Sparse h1(RandomList(random, params.key_weight, r), r);
-  Ring ring(params, GetParam().isa);
-  Polynomial h = Invert(ring, h0.packed);
-  ring.Multiply(h, h1.packed, h);
-  Bits public_key(r);
-  for (size_t i = 0; i < r; ++i) public_key[i] = h[i / 64] >> i % 64 & 1;
+  const Sparse h0(RandomList(random_, params_.key_weight, r_), r_);
+  const Sparse h1(RandomList(random_, params_.key_weight, r_), r_);
+  Polynomial h = gf2x::Invert(ring_, h0.packed);
+  ring_.Multiply(h, h1.packed, h);
+  Bits public_key(r_);
+  for (size_t i = 0; i < r_; ++i) public_key[i] = h[i / 64] >> i % 64 & 1;
 
-  Decoder decoder(ring, h0.view(), h1.view());
+  Decoder decoder(params_, ring_, h0.view(), h1.view(), isa_);
   std::vector<bool> decoded;
   for (const size_t percent : {100, 108, 112, 116, 125}) {
-    const Bits both = Dense(RandomList(random, params.error_weight * percent / 100, 2 * r), 2 * r);
-    const Pair sent = {Bits(both.begin(), both.begin() + r), Bits(both.begin() + r, both.end())};
+    const Bits both = Dense(RandomList(random_, params_.error_weight * percent / 100, 2 * r_), 2 * r_);
+    const Pair sent = {Bits(both.begin(), both.begin() + r_), Bits(both.begin() + r_, both.end())};
     const Bits c0 = Sum(sent[0], Product(Support(sent[1]), public_key));
-    const Pair expected = Decode(r, {h0.exponents, h1.exponents}, c0);
+    const Pair expected = Decode(r_, {h0.exponents, h1.exponents}, c0);
     const Error& error = decoder.Decode(Pack(c0));
     EXPECT_TRUE(error[0] == Pack(expected[0]) && error[1] == Pack(expected[1])) << percent;
     decoded.push_back(expected == sent);
@@ -89,8 +142,8 @@ TEST_P(DecoderTest, EndsWhereNaiveCodeDoesWhetherOrNotItSucceeds) {
   EXPECT_FALSE(decoded.back());
 }
 
-INSTANTIATE_TEST_SUITE_P(, DecoderTest, testing::ValuesIn(EverySetting()),
-                         [](const auto& info) { return info.param.name(); });
+INSTANTIATE_TEST_SUITE_P(, DecoderTest, testing::Combine(testing::Values(&kBikeL1, &kBikeL3, &kBikeL5, &kQcBits32749), testing::ValuesIn(SupportedIsas())),
+  [](const auto& info) { return std::to_string(std::get<const Params*>(info.param)->length) + "_" + ExactIsaName(std::get<Isa>(info.param)); });
 
 }  // namespace
-}  // namespace pqbatch::qcmdpc::naive
+}  // namespace pqbatch::qcmdpc

@@ -45,24 +45,7 @@ inline constexpr Params kQcBits32749{
     264,   Algorithm::kPlain,
     11,    {1'748'900'000 + ThresholdRule::kScale - 1, 435'360, 0}};
 
-inline constexpr size_t kMaxLength = 40973;
-inline constexpr size_t kMaxKeyWeight = 137;
 inline constexpr size_t kMaxErrorWeight = 264;
 inline constexpr int kCounterBits = 8;  // Of a decoder's counters and thresholds.
-
-// If 2 has order r - 1 modulo r, then x^r - 1 has two irreducible factors, and each polynomial of
-// odd weight under r has an inverse. So no key can spoil the inversion that its batch shares.
-constexpr bool EveryKeyIsInvertible(const Params& params) {
-  size_t order = 1;
-  for (size_t power = 2; power != 1; power = 2 * power % params.length) ++order;
-  return order == params.length - 1 && params.key_weight % 2 == 1;
-}
-
-constexpr bool IsSupported(const Params& params) {
-  const ThresholdRule& rule = params.threshold;
-  return EveryKeyIsInvertible(params) && params.length <= kMaxLength &&
-         params.key_weight <= kMaxKeyWeight && params.error_weight <= kMaxErrorWeight &&
-         rule.base + rule.slope * params.length < ThresholdRule::kScale << kCounterBits;
-}
 
 }  // namespace pqbatch::qcmdpc

@@ -36,6 +36,7 @@ cc_library(
     deps = [
         "//core/base:constant_time",
         "//core/base:stage_timer",
+        "//core/math/gf2x",
         "//core/math/qcmdpc",
         "//core/schemes:scheme",
         "//core/simd:keccak",

@@ -7,7 +7,7 @@
 #include "core/base/bytes.h"
 #include "core/math/qcmdpc/decoder.h"
 #include "core/math/qcmdpc/params.h"
-#include "core/math/qcmdpc/ring.h"
+#include "core/math/gf2x/ring.h"
 #include "core/schemes/scheme.h"
 
 namespace pqbatch::qcmdpc {
@@ -22,7 +22,7 @@ constexpr size_t CiphertextBytes(const Params& params) {
 // All sizes must be right. These leave secrets on the stack, for the caller to wipe.
 
 // Spec: H.
-Error ErrorFor(const Ring& ring, ByteView message, Isa isa);
+Error ErrorFor(const Params& params, const Ring& ring, ByteView message, Isa isa);
 
 // Spec: c0 = e0 + e1 * h.
 Polynomial EncodeError(Ring& ring, ByteView public_key, const Error& error);

@@ -6,11 +6,16 @@
 
 #include "core/base/constant_time.h"
 #include "core/base/stage_timer.h"
-#include "core/math/qcmdpc/inversion.h"
+#include "core/math/gf2x/inversion.h"
+#include "core/math/qcmdpc/sample.h"
 #include "core/simd/keccak.h"
 
 namespace pqbatch::qcmdpc {
 namespace {
+
+using gf2x::Division;
+using gf2x::Polynomial;
+using gf2x::Ring;
 
 using MutableParts = PrivateKeyParts<uint8_t>;
 
@@ -44,7 +49,7 @@ std::vector<KeyPair> GenerateKeys(const Params& params, ByteView seeds, Isa isa)
                  count);
   EndStage("hash");
 
-  Ring ring(params, isa);
+  Ring ring(params.length, isa);
   Polynomial dense = ring.Zero();
   std::vector<KeyPair> keys(count);
   std::vector<Division> divisions;
@@ -53,9 +58,9 @@ std::vector<KeyPair> GenerateKeys(const Params& params, ByteView seeds, Isa isa)
     keys[i].private_key.resize(PrivateKeyBytes(params));
     const MutableParts key(params, keys[i].private_key);
     for (const int half : {0, 1}) {
-      const Exponents exponents =
-          ring.Sample({streams[i] + half * list_bytes, list_bytes}, params.length);
-      WriteExponents(exponents, key.exponents[half]);
+      const gf2x::Exponents exponents =
+          Sample({streams[i] + half * list_bytes, list_bytes}, params.length, isa);
+      gf2x::WriteExponents(exponents, key.exponents[half]);
       ring.Expand(exponents, 0, dense);
       ring.Write(dense, key.coefficients[half]);
     }
@@ -65,7 +70,7 @@ std::vector<KeyPair> GenerateKeys(const Params& params, ByteView seeds, Isa isa)
   }
   EndStage("sample");
 
-  DivideAll(ring, divisions);
+  gf2x::DivideAll(ring, divisions);
   for (size_t i = 0; i < count; ++i) keys[i].public_key = Publish(divisions[i].quotient);
   EndStage("quotients");
   return keys;
@@ -73,12 +78,12 @@ std::vector<KeyPair> GenerateKeys(const Params& params, ByteView seeds, Isa isa)
 
 absl::StatusOr<Bytes> CheckedPublicKey(const Params& params, ByteView private_key, Isa isa) {
   const PrivateKeyParts key(params, private_key);
-  Ring ring(params, isa);
+  Ring ring(params.length, isa);
   std::array<Polynomial, 2> halves = {ring.Zero(), ring.Zero()};
   uint64_t fits = ~uint64_t{0};
   for (const int half : {0, 1}) {
     // An exponent that is repeated or out of range leaves the weight short.
-    ring.Expand(ReadExponents(key.exponents[half]), 0, halves[half]);
+    ring.Expand(gf2x::ReadExponents(key.exponents[half]), 0, halves[half]);
     fits &= MaskIfEqual(ring.Weight(halves[half]), params.key_weight);
     fits &= MaskIfEncodes(ring, key.coefficients[half], halves[half]);
   }
@@ -99,13 +104,13 @@ absl::StatusOr<SecretBytes> CompleteKey(const Params& params, ByteView h0, ByteV
                                         ByteView sigma, Isa isa) {
   SecretBytes private_key(PrivateKeyBytes(params));
   const MutableParts key(params, private_key);
-  Ring ring(params, isa);
+  Ring ring(params.length, isa);
   uint64_t fits = ~uint64_t{0};
   for (const int half : {0, 1}) {
     const ByteView bytes = half == 0 ? h0 : h1;
     const Polynomial dense = ring.Read(bytes);
     fits &= MaskIfEqual(ring.Weight(dense), params.key_weight) & MaskIfEncodes(ring, bytes, dense);
-    WriteExponents(ring.LowestExponents(dense, params.key_weight), key.exponents[half]);
+    gf2x::WriteExponents(ring.LowestExponents(dense, params.key_weight), key.exponents[half]);
     ring.Write(dense, key.coefficients[half]);
   }
   // Public: it is the same for every well-formed key.
@@ -117,7 +122,7 @@ absl::StatusOr<SecretBytes> CompleteKey(const Params& params, ByteView h0, ByteV
   }
   std::ranges::copy(sigma, key.sigma.begin());
   const Division division = DivisionFor(key);
-  DivideAll(ring, {&division, 1});
+  gf2x::DivideAll(ring, {&division, 1});
   return private_key;
 }
 

@@ -11,7 +11,7 @@
 
 #include "core/base/bytes.h"
 #include "core/math/qcmdpc/params.h"
-#include "core/math/qcmdpc/ring.h"
+#include "core/math/gf2x/ring.h"
 #include "core/schemes/scheme.h"
 
 namespace pqbatch::qcmdpc {
@@ -39,7 +39,7 @@ struct PrivateKeyParts {
   }
 
   // Spec: h0 or h1.
-  SparseView half(int index) const { return {exponents[index], coefficients[index]}; }
+  gf2x::SparseView half(int index) const { return {exponents[index], coefficients[index]}; }
 
   std::array<std::span<Byte>, 2> exponents;
   std::array<std::span<Byte>, 2> coefficients;

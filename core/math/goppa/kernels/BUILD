@@ -29,7 +29,7 @@ cc_library(
             "//core/base:secret",
             "//core/base:stage_timer",
             "//core/math/goppa:fft_plan",
-            "//core/simd:lanes",
+            "//core/simd/kernels:lanes",
         ],
     )
     for name, headers in {
@@ -40,7 +40,7 @@ cc_library(
             "strip.h",
             "word_bits.h",
         ],
-        "setup": ["bit_matrix.h"],
+        "setup": ["bit_matrix.h", "semi_systematic.h"],
         "single": glob(["single_*.h"]) + ["word_bits.h"],
     }.items()
 ]

@@ -16,7 +16,7 @@
 #include "core/math/goppa/kernels/batch_roots.h"
 #include "core/math/goppa/kernels/batch_syndrome.h"
 #include "core/math/goppa/kernels/kernels.h"
-#include "core/simd/transpose.h"
+#include "core/simd/kernels/transpose.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/simd/lanes.h"
+#include "core/simd/kernels/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 

@@ -10,7 +10,7 @@
 #include "core/math/goppa/kernels/public_index.h"
 #include "core/math/goppa/kernels/strip.h"
 #include "core/math/goppa/kernels/word_bits.h"
-#include "core/simd/transpose.h"
+#include "core/simd/kernels/transpose.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 

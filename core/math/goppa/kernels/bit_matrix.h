@@ -8,7 +8,7 @@
 #include "core/base/bytes.h"
 #include "core/base/constant_time.h"
 #include "core/base/secret.h"
-#include "core/simd/lanes.h"
+#include "core/simd/kernels/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 

@@ -13,7 +13,7 @@
 #include "core/math/goppa/kernels/factor.h"
 #include "core/math/goppa/kernels/field.h"
 #include "core/math/goppa/kernels/public_index.h"
-#include "core/simd/lanes.h"
+#include "core/simd/kernels/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 

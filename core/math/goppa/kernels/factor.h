@@ -7,7 +7,7 @@
 #pragma once
 
 #include "core/math/goppa/kernels/field.h"
-#include "core/simd/lanes.h"
+#include "core/simd/kernels/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 

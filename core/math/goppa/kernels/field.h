@@ -7,7 +7,7 @@
 
 #include "core/base/constant_time.h"
 #include "core/math/goppa/params.h"
-#include "core/simd/lanes.h"
+#include "core/simd/kernels/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 
@@ -192,14 +192,6 @@ class ProductSum {
 };
 
 // In these, `out` may be an input.
-
-template <int M, typename V>
-[[gnu::noinline]] void DotProduct(const Element<M, V>* a, const Element<M, V>* b, size_t count,
-                                  Element<M, V>& out) {
-  ProductSum<M, V> sum;
-  sum.Add(a, b, count);
-  sum.Finish(out);
-}
 
 template <int M, typename V>
 [[gnu::noinline]] void Multiply(const Element<M, V>& a, const Element<M, V>& b,

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "core/simd/lanes.h"
+#include "core/simd/kernels/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 

@@ -8,7 +8,8 @@
 #include "core/math/goppa/kernels/bit_matrix.h"
 #include "core/math/goppa/kernels/field.h"
 #include "core/math/goppa/kernels/kernels.h"
-#include "core/simd/transpose.h"
+#include "core/math/goppa/kernels/semi_systematic.h"
+#include "core/simd/kernels/transpose.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 namespace {
@@ -83,49 +84,19 @@ void FillChecks(size_t t, const Gf* g, const Gf* support, size_t count, BitMatri
   }
 }
 
-// Finds the pivots of the last 32 rows in the 64 columns from `start` on, and swaps them onto the
-// diagonal, in the matrix and in the support. Returns them as a mask; a missing one is left out.
-uint64_t MovePivots(size_t start, BitMatrix& matrix, Gf* support) {
-  uint64_t block[32];
-  uint64_t pivots[32];  // One bit each.
-  uint64_t all = 0;
-  for (size_t i = 0; i < 32; ++i) block[i] = matrix.Window(start + i, start);
-  for (size_t i = 0; i < 32; ++i) {
-    uint64_t any = 0;
-    for (size_t k = i; k < 32; ++k) any |= block[k];
-    const uint64_t pivot = pivots[i] = any & -any;
-    all |= pivot;
-    for (size_t k = i + 1; k < 32; ++k) block[i] ^= block[k] & MaskIfZero(block[i] & pivot);
-    for (size_t k = i + 1; k < 32; ++k) block[k] ^= block[i] & ~MaskIfZero(block[k] & pivot);
-  }
-  for (size_t i = 0; i < 32; ++i) {
-    for (size_t k = i + 1; k < 64; ++k) {
-      const Gf change = (support[start + i] ^ support[start + k]) & MaskFromBit(pivots[i] >> k);
-      support[start + i] ^= change;
-      support[start + k] ^= change;
-    }
-    for (size_t row = 0; row < start + 32; ++row) {
-      const uint64_t window = matrix.Window(row, start);
-      const uint64_t differ = MaskFromBit(window >> i) ^ ~MaskIfZero(window & pivots[i]);
-      matrix.FlipWindow(row, start, differ & (pivots[i] ^ uint64_t{1} << i));
-    }
-  }
-  return all;
-}
-
 // Inverts the matrix's left square first, so that a key that must be discarded costs no more.
 bool SystematicForm(const Params& params, const Gf* g, Gf* support, uint64_t* pivots,
                     uint8_t* matrix) {
   const auto fill_checks = params.field_bits == 12 ? FillChecks<12> : FillChecks<13>;
   const size_t rows = params.check_bits();
-  const size_t inverse_column = RoundUp(rows + 32, 64);
+  const size_t inverse_column = RoundUp(rows + kSpareColumns, 64);
   BitMatrix left(rows, inverse_column + rows);
-  fill_checks(params.error_weight, g, support, rows + 32, left);
+  fill_checks(params.error_weight, g, support, rows + kSpareColumns, left);
   for (size_t row = 0; row < rows; ++row) {
     left.Word(row, (inverse_column + row) / 64) = uint64_t{1} << row % 64;
   }
   for (size_t row = 0; row < rows; ++row) {
-    if (pivots != nullptr && row == rows - 32) *pivots = MovePivots(row, left, support);
+    if (pivots != nullptr && row == rows - kLastRows) *pivots = MovePivots(row, left, support);
     // Public: a key without this pivot is discarded, and every key that is kept has them all.
     if (!Declassified(left.Eliminate(row))) return false;
   }

@@ -5,11 +5,23 @@
 //
 // A sum across lanes is slow, so, as Sarwate and Shanbhag do, it keeps each polynomial P as its
 // image (P S mod x^2t) + x^2t P. The discrepancy at step N is then coefficient N of C's image, and
-// lower coefficients are of no more use. The lanes hold a window of the images that starts just
-// above N, so C's moves down at each step and D's, which gains a factor of x, stays.
+// lower coefficients are of no more use. The lanes hold a window that starts just above N:
 //
-// A vector has 128 coefficients of one image in each half, so one multiplication gives b C and
-// d D. When C becomes D, the halves trade roles and nothing moves.
+//     coefficient   0 ...... N   N+1 ........ 2t-1   2t ....... 3t
+//     image         |  spent  |  |  rest of P S  |   |  P itself  |
+//     lane                       0 ...............   border ......
+//
+// At each step the window moves up by one. So C's image moves down a lane, and D's, which gains a
+// factor of x, stays where it is.
+//
+// A vector holds one chunk of 128 lanes from each image, so one multiplication gives both terms:
+//
+//                   one half         the other half
+//     images_       |      C      |  |      D      |
+//     factors_      |  b  b .. b  |  |  d  d .. d  |
+//     products_     |     b C     |  |     d D     |    The halves' sum is the next C.
+//
+// When C becomes D, the halves trade roles and nothing moves: is_c_ says which half is C's.
 #pragma once
 
 #include <cstddef>

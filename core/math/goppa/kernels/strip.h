@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "core/math/goppa/kernels/kernels.h"
-#include "core/simd/lanes.h"
+#include "core/simd/kernels/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/base/bytes.h"
-#include "core/simd/lanes.h"
+#include "core/simd/kernels/lanes.h"
 
 namespace pqbatch::goppa::PQBATCH_TARGET {
 
