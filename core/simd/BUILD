@@ -24,8 +24,9 @@ cc_library(
     hdrs = ["keccak.h"],
     deps = [
         ":dispatch",
-        "//core/simd/kernels:keccak", "//core/simd/kernels:tables",
         "//core/base:bytes",
+        "//core/simd/kernels:keccak",
+        "//core/simd/kernels:tables",
     ],
 )
 
@@ -34,7 +35,8 @@ cc_library(
     hdrs = ["sort.h"],
     deps = [
         ":dispatch",
-        "//core/simd/kernels:sort", "//core/simd/kernels:tables",
+        "//core/simd/kernels:sort",
+        "//core/simd/kernels:tables",
     ],
 )
 

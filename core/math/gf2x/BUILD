@@ -1,17 +1,37 @@
-package(default_visibility = ["//core:__subpackages__", "//loadtest/kernels:__subpackages__"])
+package(default_visibility = [
+    "//core:__subpackages__",
+    "//loadtest/kernels:__subpackages__",
+])
 
 cc_library(
     name = "gf2x",
-    srcs = ["inversion.cc", "ring.cc"],
-    hdrs = ["inversion.h", "ring.h"],
-    deps = ["//core/base:bytes", "//core/base:constant_time", "//core/base:secret", "//core/base:stage_timer", "//core/math/gf2x/kernels", "//core/math/gf2x/kernels:tables", "//core/simd:dispatch"],
+    srcs = [
+        "inversion.cc",
+        "ring.cc",
+    ],
+    hdrs = [
+        "inversion.h",
+        "ring.h",
+    ],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:secret",
+        "//core/base:stage_timer",
+        "//core/math/gf2x/kernels",
+        "//core/math/gf2x/kernels:tables",
+        "//core/simd:dispatch",
+    ],
 )
 
 cc_library(
     name = "naive",
     testonly = True,
     hdrs = ["naive.h"],
-    deps = [":gf2x", "//tests/support:testing"],
+    deps = [
+        ":gf2x",
+        "//tests/support:testing",
+    ],
 )
 
 cc_test(
@@ -19,6 +39,10 @@ cc_test(
     size = "small",
     srcs = ["ring_test.cc"],
     copts = ["-O3"],  # Lets the compiler vectorise the naive loops, which take 10^9 steps.
-    deps = [":gf2x", ":naive", "//core/simd:isa", "@system//:gtest_main"],
+    deps = [
+        ":gf2x",
+        ":naive",
+        "//core/simd:isa",
+        "@system//:gtest_main",
+    ],
 )
-

@@ -1,5 +1,5 @@
-// Division modulo x^r - 1, in constant time. r must pass OddWeightsAreInvertible, and a divisor must
-// have odd weight, under r.
+// Division modulo x^r - 1, in constant time. r must pass OddWeightsAreInvertible, and a divisor
+// must have odd weight, under r.
 #pragma once
 
 #include <span>

@@ -53,29 +53,29 @@ inline List RandomList(TestRandom& random, size_t count, size_t limit) {
   return list;
 }
 
-  // Random ones, and those with the longest gaps, the shortest, and stops that fall on waypoints.
-  inline std::vector<List> SparseLists(TestRandom& random, size_t weight, size_t r) {
-    List lowest(weight);
-    std::iota(lowest.begin(), lowest.end(), 0);
-    List highest = lowest;
-    for (uint32_t& exponent : highest) exponent = r - 1 - exponent;
-    List ends = lowest;
-    ends.back() = r - 1;
-    List on_waypoints = lowest;
-    for (size_t i = 1; i <= 10; ++i) {
-      for (size_t k = 0; k < 3; ++k) {
-        const size_t rotation = (i + 1) * ((128 << k) - 1);
-        on_waypoints[6 * i + 2 * k] = rotation;
-        on_waypoints[6 * i + 2 * k + 1] = r - rotation;
-      }
+// Random ones, and those with the longest gaps, the shortest, and stops that fall on waypoints.
+inline std::vector<List> SparseLists(TestRandom& random, size_t weight, size_t r) {
+  List lowest(weight);
+  std::iota(lowest.begin(), lowest.end(), 0);
+  List highest = lowest;
+  for (uint32_t& exponent : highest) exponent = r - 1 - exponent;
+  List ends = lowest;
+  ends.back() = r - 1;
+  List on_waypoints = lowest;
+  for (size_t i = 1; i <= 10; ++i) {
+    for (size_t k = 0; k < 3; ++k) {
+      const size_t rotation = (i + 1) * ((128 << k) - 1);
+      on_waypoints[6 * i + 2 * k] = rotation;
+      on_waypoints[6 * i + 2 * k + 1] = r - rotation;
     }
-    return {RandomList(random, weight, r),
-            RandomList(random, weight, r),
-            lowest,
-            highest,
-            ends,
-            on_waypoints};
   }
+  return {RandomList(random, weight, r),
+          RandomList(random, weight, r),
+          lowest,
+          highest,
+          ends,
+          on_waypoints};
+}
 
 // Entry j is the number of exponents e for which `bits` has x^((j + e) mod r), modulo 256.
 inline Bits Counters(const List& exponents, const Bits& bits) {

@@ -61,8 +61,7 @@ void Ring::Read(ByteView bytes, Polynomial& out) const {
 
 void Ring::Read(const SparseView& sparse, SparseFactor& out) const {
   if (kernels_.sparse_is_faster) {
-    kernels_.plan_walk(length_, ReadExponents(sparse.exponents), WalkPurpose::kProduct,
-                       out.walk);
+    kernels_.plan_walk(length_, ReadExponents(sparse.exponents), WalkPurpose::kProduct, out.walk);
   } else {
     out.dense.resize(PaddedWords(length_));
     Read(sparse.coefficients, out.dense);
@@ -95,9 +94,7 @@ Exponents Ring::LowestExponents(const Polynomial& a, size_t count) const {
   return exponents;
 }
 
-uint64_t Ring::Weight(const Polynomial& a) const {
-  return kernels_.weight(length_, a.data());
-}
+uint64_t Ring::Weight(const Polynomial& a) const { return kernels_.weight(length_, a.data()); }
 
 void Ring::Multiply(const Polynomial& a, const Polynomial& b, Polynomial& out) {
   kernels_.multiply(length_, a.data(), b.data(), out.data(), scratch());
@@ -113,8 +110,8 @@ void Ring::Multiply(const SparseFactor& a, const Polynomial& b, Polynomial& out)
 
 void Ring::Square(const Polynomial& a, size_t times, Polynomial& out) {
   const size_t half = (length_ + 1) / 2;
-  kernels_.square_repeatedly(length_, PowerModulo(half, times, length_), a.data(),
-                             out.data(), scratch());
+  kernels_.square_repeatedly(length_, PowerModulo(half, times, length_), a.data(), out.data(),
+                             scratch());
 }
 
 }  // namespace pqbatch::gf2x

@@ -117,8 +117,13 @@ TEST_P(RingTest, LowestExponentsUndoesExpand) {
 }
 
 // One r for each of kProductSizes.
-INSTANTIATE_TEST_SUITE_P(, RingTest, testing::Combine(testing::Values(12323, 24659, 32749, 40973), testing::ValuesIn(SupportedIsas())),
-  [](const auto& info) { return std::to_string(std::get<size_t>(info.param)) + "_" + ExactIsaName(std::get<Isa>(info.param)); });
+INSTANTIATE_TEST_SUITE_P(, RingTest,
+                         testing::Combine(testing::Values(12323, 24659, 32749, 40973),
+                                          testing::ValuesIn(SupportedIsas())),
+                         [](const auto& info) {
+                           return std::to_string(std::get<size_t>(info.param)) + "_" +
+                                  ExactIsaName(std::get<Isa>(info.param));
+                         });
 
 }  // namespace
 }  // namespace pqbatch::gf2x::naive

@@ -36,9 +36,10 @@ struct alignas(32) SlicedElements {
 // 256v + i in lane i.
 //
 // Level j is the step that uses s_j. It turns bit j of a coefficient's index, i_j, into the choice
-// of whether the point has b_j in it. It pairs the values that differ in that bit, which is cheapest
-// when they are in the same lane of two vectors. So each of the levels 7 down to r first exchanges
-// bit j of the lane's number for the top bit of the vector's. For r = 4, the bits stand for:
+// of whether the point has b_j in it. It pairs the values that differ in that bit, which is
+// cheapest when they are in the same lane of two vectors. So each of the levels 7 down to r first
+// exchanges bit j of the lane's number for the top bit of the vector's. For r = 4, the bits stand
+// for:
 //
 //                              vector's number    lane's number
 //                               3   2   1   0     7   6   5   4   3   2   1   0

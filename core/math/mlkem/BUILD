@@ -23,13 +23,14 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
-        "//core/math/mlkem/kernels:tables",
-        ":params", "//core/math/mlkem/kernels",
+        ":params",
         "//core/base:bytes",
         "//core/base:constant_time",
         "//core/base:hash",
         "//core/base:secret",
         "//core/base:stage_timer",
+        "//core/math/mlkem/kernels",
+        "//core/math/mlkem/kernels:tables",
         "//core/simd:keccak",
     ],
 )
@@ -52,9 +53,9 @@ cc_test(
     size = "medium",
     srcs = ["mlkem_test.cc"],
     deps = [
-        "//core/math/mlkem/kernels:tables",
         ":known_answers",
         ":mlkem",
+        "//core/math/mlkem/kernels:tables",
         "//tests/support:testing",
         "@system//:gtest_main",
     ],

@@ -1,4 +1,7 @@
-package(default_visibility = ["//core:__subpackages__", "//loadtest/kernels:__subpackages__"])
+package(default_visibility = [
+    "//core:__subpackages__",
+    "//loadtest/kernels:__subpackages__",
+])
 
 cc_library(
     name = "params",
@@ -9,8 +12,20 @@ cc_library(
 cc_library(
     name = "qcmdpc",
     srcs = ["decoder.cc"],
-    hdrs = ["decoder.h", "sample.h"],
-    deps = [":params", "//core/base:bytes", "//core/base:constant_time", "//core/base:secret", "//core/base:stage_timer", "//core/math/gf2x", "//core/math/qcmdpc/kernels", "//core/math/qcmdpc/kernels:tables"],
+    hdrs = [
+        "decoder.h",
+        "sample.h",
+    ],
+    deps = [
+        ":params",
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:secret",
+        "//core/base:stage_timer",
+        "//core/math/gf2x",
+        "//core/math/qcmdpc/kernels",
+        "//core/math/qcmdpc/kernels:tables",
+    ],
 )
 
 cc_test(
@@ -18,6 +33,10 @@ cc_test(
     size = "small",
     srcs = ["decoder_test.cc"],
     copts = ["-O3"],  # Lets the compiler vectorise the naive loops, which take 10^9 steps.
-    deps = [":qcmdpc", "//core/math/gf2x:naive", "//core/simd:isa", "@system//:gtest_main"],
+    deps = [
+        ":qcmdpc",
+        "//core/math/gf2x:naive",
+        "//core/simd:isa",
+        "@system//:gtest_main",
+    ],
 )
-

@@ -43,8 +43,11 @@ uint64_t Threshold(const ThresholdRule& rule, uint64_t syndrome_weight) {
   return Select(MaskIfLess(quotient, rule.least), rule.least, quotient);
 }
 
-Decoder::Decoder(const Params& params, Ring& ring, const SparseView& h0, const SparseView& h1, Isa isa)
-    : params_(params), kernels_(CounterKernelsFor(isa)), ring_(ring),
+Decoder::Decoder(const Params& params, Ring& ring, const SparseView& h0, const SparseView& h1,
+                 Isa isa)
+    : params_(params),
+      kernels_(CounterKernelsFor(isa)),
+      ring_(ring),
       counters_(kCounterBits * gf2x::PaddedWords(params.length)),
       syndrome_(ring.Zero()),
       error_{ring.Zero(), ring.Zero()},
@@ -135,8 +138,7 @@ uint64_t Decoder::CurrentThreshold() const {
 }
 
 void Decoder::Count(int half) {
-  kernels_.count(params_.length, walks_[half], syndrome_.data(), counters_.data(),
-                        ring_.scratch());
+  kernels_.count(params_.length, walks_[half], syndrome_.data(), counters_.data(), ring_.scratch());
 }
 
 void Decoder::AtLeast(uint64_t threshold, Polynomial& out) const {

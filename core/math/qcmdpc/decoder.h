@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "core/base/secret.h"
+#include "core/math/gf2x/ring.h"
 #include "core/math/qcmdpc/kernels/kernels.h"
 #include "core/math/qcmdpc/params.h"
-#include "core/math/gf2x/ring.h"
 
 namespace pqbatch::qcmdpc {
 

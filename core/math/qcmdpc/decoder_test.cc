@@ -86,9 +86,10 @@ TEST_P(DecoderTest, CountersMatchNaiveCodeAtEveryThreshold) {
     std::fill_n(ring_.scratch(), gf2x::ScratchWords(r_), 0xa5a5a5a5a5a5a5a5);
     Polynomial out(gf2x::PaddedWords(r_), ~uint64_t{0});
     gf2x::Walk walk;
-    ring_.kernels().plan_walk(r_, gf2x::ReadExponents(ListBytes(list)), gf2x::WalkPurpose::kCorrelation, walk);
+    ring_.kernels().plan_walk(r_, gf2x::ReadExponents(ListBytes(list)),
+                              gf2x::WalkPurpose::kCorrelation, walk);
     CounterKernelsFor(isa_).count(r_, walk, Pack(syndrome).data(), counters.data(),
-                   ring_.scratch());
+                                  ring_.scratch());
 
     const Bits values = Counters(list, syndrome);
     std::vector<List> positions(256);
@@ -130,7 +131,8 @@ TEST_P(DecoderTest, EndsWhereNaiveCodeDoesWhetherOrNotItSucceeds) {
   Decoder decoder(params_, ring_, h0.view(), h1.view(), isa_);
   std::vector<bool> decoded;
   for (const size_t percent : {100, 108, 112, 116, 125}) {
-    const Bits both = Dense(RandomList(random_, params_.error_weight * percent / 100, 2 * r_), 2 * r_);
+    const Bits both =
+        Dense(RandomList(random_, params_.error_weight * percent / 100, 2 * r_), 2 * r_);
     const Pair sent = {Bits(both.begin(), both.begin() + r_), Bits(both.begin() + r_, both.end())};
     const Bits c0 = Sum(sent[0], Product(Support(sent[1]), public_key));
     const Pair expected = Decode(r_, {h0.exponents, h1.exponents}, c0);
@@ -142,8 +144,14 @@ TEST_P(DecoderTest, EndsWhereNaiveCodeDoesWhetherOrNotItSucceeds) {
   EXPECT_FALSE(decoded.back());
 }
 
-INSTANTIATE_TEST_SUITE_P(, DecoderTest, testing::Combine(testing::Values(&kBikeL1, &kBikeL3, &kBikeL5, &kQcBits32749), testing::ValuesIn(SupportedIsas())),
-  [](const auto& info) { return std::to_string(std::get<const Params*>(info.param)->length) + "_" + ExactIsaName(std::get<Isa>(info.param)); });
+INSTANTIATE_TEST_SUITE_P(, DecoderTest,
+                         testing::Combine(testing::Values(&kBikeL1, &kBikeL3, &kBikeL5,
+                                                          &kQcBits32749),
+                                          testing::ValuesIn(SupportedIsas())),
+                         [](const auto& info) {
+                           return std::to_string(std::get<const Params*>(info.param)->length) +
+                                  "_" + ExactIsaName(std::get<Isa>(info.param));
+                         });
 
 }  // namespace
 }  // namespace pqbatch::qcmdpc

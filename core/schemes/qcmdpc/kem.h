@@ -5,9 +5,9 @@
 #include <span>
 
 #include "core/base/bytes.h"
+#include "core/math/gf2x/ring.h"
 #include "core/math/qcmdpc/decoder.h"
 #include "core/math/qcmdpc/params.h"
-#include "core/math/gf2x/ring.h"
 #include "core/schemes/scheme.h"
 
 namespace pqbatch::qcmdpc {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "core/base/bytes.h"
-#include "core/math/qcmdpc/params.h"
 #include "core/math/gf2x/ring.h"
+#include "core/math/qcmdpc/params.h"
 #include "core/schemes/scheme.h"
 
 namespace pqbatch::qcmdpc {

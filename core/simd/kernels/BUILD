@@ -5,26 +5,41 @@ package(default_visibility = ["//core/simd:__pkg__"])
 # For kernels only.
 cc_library(
     name = "lanes",
-    textual_hdrs = ["lanes.h", "transpose.h"],
-    visibility = ["//core:__subpackages__", "//tests:__subpackages__"],
+    textual_hdrs = [
+        "lanes.h",
+        "transpose.h",
+    ],
+    visibility = [
+        "//core:__subpackages__",
+        "//tests:__subpackages__",
+    ],
     deps = ["//core/base:bytes"],
 )
 
 cc_library(
     name = "tables",
     hdrs = ["kernels.h"],
-    deps = ["//core/base:bytes", "//core/simd:dispatch"],
+    deps = [
+        "//core/base:bytes",
+        "//core/simd:dispatch",
+    ],
 )
 
 kernel_library(
     name = "keccak",
     srcs = ["keccak.cc"],
-    deps = [":lanes", ":tables", "//core/base:secret"],
+    deps = [
+        ":lanes",
+        ":tables",
+        "//core/base:secret",
+    ],
 )
 
 kernel_library(
     name = "sort",
     srcs = ["sort.cc"],
-    deps = [":lanes", ":tables"],
+    deps = [
+        ":lanes",
+        ":tables",
+    ],
 )
-

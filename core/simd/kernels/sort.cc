@@ -1,8 +1,8 @@
 #include <utility>
 
 #include "core/base/bytes.h"
-#include "core/simd/kernels/lanes.h"
 #include "core/simd/kernels/kernels.h"
+#include "core/simd/kernels/lanes.h"
 
 namespace pqbatch::simd::PQBATCH_TARGET {
 namespace {

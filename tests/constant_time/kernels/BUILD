@@ -6,6 +6,9 @@ kernel_library(
     name = "kernels",
     srcs = ["plants.cc"],
     visibility = ["//tests/constant_time:__pkg__"],
-    deps = ["//core/base:constant_time", "//core/simd/kernels:lanes", "//tests/constant_time:plants"],
+    deps = [
+        "//core/base:constant_time",
+        "//core/simd/kernels:lanes",
+        "//tests/constant_time:plants",
+    ],
 )
-

@@ -58,8 +58,8 @@ struct Kernels {
   // out = the sum of x^(e - first) over those exponents e that lie in [first, first + r).
   void (*expand)(size_t length, const Exponents& exponents, size_t first, uint64_t* out);
 
-  // Takes at most kMaxSparseWeight exponents. If one is r or more, what the walk gives is undefined,
-  // but it stays within its memory.
+  // Takes at most kMaxSparseWeight exponents. If one is r or more, what the walk gives is
+  // undefined, but it stays within its memory.
   void (*plan_walk)(size_t length, const Exponents& exponents, WalkPurpose purpose, Walk& out);
 
   // out = a * b, which may be b.

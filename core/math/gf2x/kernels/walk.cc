@@ -1,9 +1,9 @@
 // The sparse product: the sum of the rotations that a walk passes. See walker.h.
 #include <cstring>
 
-#include "core/math/gf2x/kernels/walker.h"
 #include "core/math/gf2x/kernels/target.h"
 #include "core/math/gf2x/kernels/vectors.h"
+#include "core/math/gf2x/kernels/walker.h"
 
 namespace pqbatch::gf2x::PQBATCH_TARGET {
 namespace {

@@ -40,7 +40,10 @@ cc_library(
             "strip.h",
             "word_bits.h",
         ],
-        "setup": ["bit_matrix.h", "semi_systematic.h"],
+        "setup": [
+            "bit_matrix.h",
+            "semi_systematic.h",
+        ],
         "single": glob(["single_*.h"]) + ["word_bits.h"],
     }.items()
 ]

@@ -1,5 +1,6 @@
-// The semi-systematic form of the Classic McEliece specification, with (mu, nu) = (32, 64). The form
-// and the rule for swapping columns are that submission's: they let most keys pass at the first try.
+// The semi-systematic form of the Classic McEliece specification, with (mu, nu) = (32, 64). The
+// form and the rule for swapping columns are that submission's: they let most keys pass at the
+// first try.
 //
 //                start     start + 32
 //     1 . . . . | * * * * * | * * * * *

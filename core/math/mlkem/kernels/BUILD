@@ -5,12 +5,24 @@ package(default_visibility = ["//core/math/mlkem:__pkg__"])
 cc_library(
     name = "tables",
     hdrs = ["kernels.h"],
-    deps = ["//core/math/mlkem:params", "//core/simd:dispatch"],
+    deps = [
+        "//core/math/mlkem:params",
+        "//core/simd:dispatch",
+    ],
 )
 
 kernel_library(
     name = "kernels",
-    srcs = ["coding.h", "field.h", "kernels.cc", "ntt.h"],
-    deps = [":tables", "//core/base:bytes", "//core/base:constant_time", "//core/simd/kernels:lanes"],
+    srcs = [
+        "coding.h",
+        "field.h",
+        "kernels.cc",
+        "ntt.h",
+    ],
+    deps = [
+        ":tables",
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/simd/kernels:lanes",
+    ],
 )
-

@@ -5,12 +5,22 @@ package(default_visibility = ["//core/math/qcmdpc:__pkg__"])
 cc_library(
     name = "tables",
     hdrs = ["kernels.h"],
-    deps = ["//core/math/gf2x/kernels:tables", "//core/math/qcmdpc:params", "//core/simd:dispatch"],
+    deps = [
+        "//core/math/gf2x/kernels:tables",
+        "//core/math/qcmdpc:params",
+        "//core/simd:dispatch",
+    ],
 )
 
 kernel_library(
     name = "kernels",
-    srcs = ["counters.cc", "sample.cc"],
-    deps = [":tables", "//core/base:constant_time", "//core/math/gf2x/kernels:walker"],
+    srcs = [
+        "counters.cc",
+        "sample.cc",
+    ],
+    deps = [
+        ":tables",
+        "//core/base:constant_time",
+        "//core/math/gf2x/kernels:walker",
+    ],
 )
-
