@@ -22,6 +22,12 @@ def in_debian13(*command):
     return ["chroot", f"--userspec={USER}:{USER}", os.environ["DEBIAN13_ROOT"], *map(str, command)]
 
 
+def output(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()
+
+
 def get(address, path):
     connection = http.client.HTTPConnection(address, timeout=30)
     try:
@@ -68,12 +74,52 @@ class Daemon:
         self.stop()
 
 
-def haproxy(arguments, tls, address, **environment):
-    """As the proxy image runs it."""
+class Node:
+    """Another machine: a network namespace at `address`, which reaches this one at `gateway`."""
+
+    def __init__(self, number):
+        self._name = f"node{number}"
+        self.gateway, self.address = f"192.0.2.{4 * number + 1}", f"192.0.2.{4 * number + 2}"
+        self.enter = ["nsenter", f"--net=/run/netns/{self._name}"]
+
+    def __enter__(self):
+        ip(f"netns add {self._name}")
+        ip(f"link add name {self._name} type veth peer name eth0 netns {self._name}")
+        ip(f"address add {self.gateway}/30 dev {self._name}")
+        ip(f"link set {self._name} up")
+        ip(f"-netns {self._name} address add {self.address}/30 dev eth0")
+        for link in ("lo", "eth0"):
+            ip(f"-netns {self._name} link set {link} up")
+        return self
+
+    def __exit__(self, *_):
+        ip(f"link delete {self._name}")
+        ip(f"netns delete {self._name}")
+
+    def vanish(self):
+        """Packets in both directions go to an Ethernet address that nobody has, with no error."""
+        self._neighbours("replace", "lladdr 02:00:00:00:00:01 nud permanent")
+
+    def reappear(self):
+        self._neighbours("delete")
+
+    def _neighbours(self, action, details=""):
+        ip(f"neighbour {action} {self.address} dev {self._name} {details}")
+        ip(f"-netns {self._name} neighbour {action} {self.gateway} dev eth0 {details}")
+
+
+def ip(words):
+    output("ip", *words.split())
+
+
+def haproxy(arguments, tls, address, prefix=(), **environment):
+    """As the proxy image runs it. `prefix` is a command to run it under."""
     dockerfile = (ROOT / "deploy/Dockerfile").read_text()
     entrypoint = yaml.safe_load(re.search(r'ENTRYPOINT (\["haproxy".*)', dockerfile)[1])
     command = [word.replace("/etc/pqbatch/", "/run/") for word in entrypoint + arguments]
-    return Daemon(in_debian13(*command), address, PQBATCH_TLS_DIR=str(tls), **environment)
+    return Daemon(
+        [*prefix, *in_debian13(*command)], address, PQBATCH_TLS_DIR=str(tls), **environment
+    )
 
 
 def compose_service(name):
@@ -138,6 +184,10 @@ class Stack:
         """How many each replica has ended."""
         return [self.replicas[n].metric("pqbatch_requests_total", method=method) for n in (0, 1)]
 
+    def on_node(self, number):
+        """What to run a command under, so that it sees the sockets of this replica's proxy."""
+        return []
+
     def stop(self, number):
         self.replicas[number].stop()
 
@@ -160,14 +210,14 @@ class ComposeStack(Stack):
 
 
 class KubernetesStack(Stack):
-    """A pod gets a new address each time it starts, and dnsmasq stands in for the cluster's DNS."""
+    """A pod starts on a new node each time, and dnsmasq stands in for the cluster's DNS."""
 
     routes = ["pqbatch-0", "pqbatch-1"]
     DOMAIN = "pqbatch-replicas.pqbatch.svc.cluster.local"
     HOSTS = Path("/run/pods")
 
     def __init__(self, resources):
-        self.addresses = {}
+        self.nodes = {}
         self._sidecars = {}
         self._started = 0
         self.HOSTS.write_text("")
@@ -181,22 +231,25 @@ class KubernetesStack(Stack):
         name = self.routes[number]
         path = f"/run/pqbatch/{name}.sock"
         self._started += 1
-        address = self.addresses[number] = f"127.0.2.{self._started}"
+        node = self.nodes[number] = self._resources.enter_context(Node(self._started))
         if number in self._sidecars:
             self._sidecars[number].stop()
         self._sidecars[number] = haproxy(
             pod["initContainers"][0]["args"],
             DEMO / "sidecar",
-            (address, 8443),
-            PQBATCH_LISTEN=f"{address}:8443",
+            (node.address, 8443),
+            node.enter,
             PQBATCH_SOCKET=path,
         )
         self._resources.callback(self._sidecars[number].stop)
         arguments = [word.replace("$(POD_NAME)", name) for word in pod["containers"][0]["args"]]
         self.replicas[number] = replica(arguments, proxy_listen=f"unix:{path}")
-        lines = (f"{at} {self.routes[n]}.{self.DOMAIN}\n" for n, at in self.addresses.items())
+        lines = (f"{at.address} {self.routes[n]}.{self.DOMAIN}\n" for n, at in self.nodes.items())
         self.HOSTS.write_text("".join(lines))
         self._dns.process.send_signal(signal.SIGHUP)
+
+    def on_node(self, number):
+        return self.nodes[number].enter
 
     def stop(self, number):
         super().stop(number)

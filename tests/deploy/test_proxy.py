@@ -1,10 +1,12 @@
 """Who gets through the proxies, and as whom."""
 
+import contextlib
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import ROOT, Client, Code, failure, run
-from stacks import CLIENT_SOCKET, DEMO, EDGE, KubernetesStack, in_debian13
+from stacks import CLIENT_SOCKET, DEMO, EDGE, ComposeStack, KubernetesStack, in_debian13
 
 CLIENT_PEM = DEMO / "client/client.pem"
 SERVER_CA = DEMO / "client/server-ca.pem"
@@ -74,7 +76,7 @@ def test_a_client_cannot_choose_its_identity(stack):
 
 @pytest.mark.parametrize("stack", [KubernetesStack], indirect=True)
 def test_a_sidecar_accepts_only_the_edge_proxy_and_only_post_quantum(stack):
-    sidecar = f"{stack.addresses[0]}:8443"
+    sidecar = f"{stack.nodes[0].address}:8443"
     internal = DEMO / "edge/internal.pem"
     said = handshake(sidecar, "-cert", internal)
     assert "X25519MLKEM768" in said and "alert" not in said
@@ -93,3 +95,16 @@ def test_each_client_has_one_connection_of_its_own_to_a_replica(stack):
             client.ListKeys()
     # A health check or a scrape may be holding one or two.
     assert 10 <= stack.replicas[0].metric("process_open_fds") - before <= 14
+
+
+@pytest.mark.parametrize(
+    "nameservers",
+    [[], ["fe80::1%lo"], ["fe80::1%eth0", "127.0.0.1"], ["127.0.0.1"] * 2],
+    ids=["none", "scoped", "scoped-and-plain", "repeated"],
+)
+def test_the_client_proxy_needs_no_nameserver_that_it_can_use(nameservers):
+    resolv_conf = Path("/run/resolv.conf")
+    with contextlib.ExitStack() as resources:
+        resources.callback(resolv_conf.write_text, resolv_conf.read_text())
+        resolv_conf.write_text("".join(f"nameserver {one}\n" for one in nameservers))
+        assert ComposeStack(resources).client.ListKeys().keys
