@@ -48,9 +48,21 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} fails over 1% of calls through its own fault. Read its log."
 
+      # A stream whose every request fails still ends OK, so the rule above does not see it.
+      - alert: PqbatchStreamErrors
+        expr: |
+          sum by (instance) (rate(pqbatch_stream_messages_total{code=~"INTERNAL|UNKNOWN|DATA_LOSS|UNAVAILABLE"}[5m]))
+            / sum by (instance) (rate(pqbatch_stream_messages_total[5m])) > 0.01
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} fails over 1% of the requests in streams through its own fault. Read its log."
+
       - alert: PqbatchCallersRefused
         expr: |
-          sum(rate(pqbatch_requests_total{code=~"UNAUTHENTICATED|PERMISSION_DENIED"}[5m])) > 1
+          (sum(rate(pqbatch_requests_total{code=~"UNAUTHENTICATED|PERMISSION_DENIED"}[5m])) or vector(0))
+            + (sum(rate(pqbatch_stream_messages_total{code=~"UNAUTHENTICATED|PERMISSION_DENIED"}[5m])) or vector(0))
+            > 1
         for: 10m
         labels: {severity: warning}
         annotations:

@@ -110,6 +110,49 @@ tests:
             exp_annotations:
               summary: a fails over 1% of calls through its own fault. Read its log.
 
+  - name: the same holds inside streams that end OK, and an idle replica is no fault
+    interval: 1m
+    input_series:
+      - series: pqbatch_requests_total{code="OK", instance="a"}
+        values: "0+1x30"
+      - series: pqbatch_stream_messages_total{code="OK", instance="a"}
+        values: "0+980x30"
+      - series: pqbatch_stream_messages_total{code="DATA_LOSS", instance="a"}
+        values: "0+20x30"
+      - series: pqbatch_stream_messages_total{code="NOT_FOUND", instance="b"}
+        values: "0+1000x30"
+      - series: pqbatch_stream_messages_total{code="DATA_LOSS", instance="b"}
+        values: "0+5x30"
+      - series: pqbatch_stream_messages_total{code="DATA_LOSS", instance="idle"}
+        values: "0x30"
+      - series: pqbatch_requests_total{code="DATA_LOSS", instance="idle"}
+        values: "0x30"
+    alert_rule_test:
+      - {alertname: PqbatchServerErrors, eval_time: 12m}
+      - {alertname: PqbatchStreamErrors, eval_time: 9m}
+      - alertname: PqbatchStreamErrors
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: a fails over 1% of the requests in streams through its own fault. Read its log.
+
+  - name: refusals inside streams add to those of calls
+    interval: 1m
+    input_series:
+      - series: pqbatch_requests_total{code="PERMISSION_DENIED", instance="a"}
+        values: "0+45x35"
+      - series: pqbatch_stream_messages_total{code="PERMISSION_DENIED", instance="a"}
+        values: "0x15 45+45x19"
+    alert_rule_test:
+      - {alertname: PqbatchCallersRefused, eval_time: 15m}
+      - alertname: PqbatchCallersRefused
+        eval_time: 32m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The policy refuses over one call a second. The audit log says whose.
+
   - name: refusals rise from half a call a second to two
     interval: 1m
     input_series:

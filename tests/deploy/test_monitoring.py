@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from harness import failure, wait_until
+from harness import Code, code_of, failure, wait_until
 from stacks import USER, ComposeStack, Daemon, get, in_debian13
 
 from loadtest.workloads import encapsulate
@@ -40,12 +40,22 @@ def values(query):
     return [s["value"][1] for s in api("query", query=query)["result"] if s["value"][1] != "NaN"]
 
 
+def queries(panel):
+    return [
+        target["expr"].replace("$__rate_interval", "1m").replace("$instance", ".*")
+        for target in panel["targets"]
+    ]
+
+
 def make_calls(stack):
     sent = stack.client.Encapsulate(key_id="demo")
     for _ in range(2):
         stack.client.secrets(sent.key_id, [sent.ciphertext] * 8)
     for _ in range(2):
         failure(stack.client.GetPublicKey, key_id="demo-absent")
+    for _ in range(2):
+        (response,) = stack.client.stream([{"key_id": "demo/9", "ciphertexts": [sent.ciphertext]}])
+        assert code_of(response.error) == Code.NOT_FOUND
     response = stack.client.GenerateEphemeralKeys(scheme="bikel1", count=2)
     ciphertext, _ = encapsulate("bikel1", response.keys[0].public_key)
     routed = stack.connect(headers=[("pqbatch-route", response.route)])
@@ -84,9 +94,14 @@ def test_every_query_finds_its_series(stack, prometheus):
     wait_until(lambda: values("min(count_over_time(up[1m])) >= 3"))
 
     for panel in PANELS:
-        for target in panel["targets"]:
-            query = target["expr"].replace("$__rate_interval", "1m").replace("$instance", ".*")
+        for query in queries(panel):
             assert values(query), f"{panel['title']}: {query}"
+
+    (errors,) = (panel for panel in PANELS if panel["title"] == "Errors")
+    lines = [
+        line["metric"] for query in queries(errors) for line in api("query", query=query)["result"]
+    ]
+    assert lines == [{"method": "GetPublicKey", "code": "NOT_FOUND"}, {"code": "NOT_FOUND"}]
 
     # A rule that is silent may just have a misspelt name in it.
     for rule in RULES:
