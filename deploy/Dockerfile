@@ -12,6 +12,8 @@ RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends haproxy \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt
 COPY deploy/haproxy /etc/pqbatch/haproxy
+# COPY keeps the modes that the clone's umask gave.
+RUN chmod -R u=rwX,go=rX /etc/pqbatch
 USER 10001:10001
 # HAProxy's soft stop, which lets calls finish.
 STOPSIGNAL SIGUSR1

@@ -1,6 +1,5 @@
-# A proxy, two replicas, Prometheus and Grafana on one machine. Run `./dev image` and `./dev demo`
-# first.
-name: pqbatch
+# A proxy, two replicas, Prometheus and Grafana on one machine. Run `./dev image`, then `./dev up`.
+# Compose 1 rejects the key `name`, so the project's name is in the .env that `./dev demo` writes.
 
 x-confined: &confined
   # The owner of the demo's files, whom `./dev demo` wrote into .env.
@@ -10,6 +9,13 @@ x-confined: &confined
   security_opt: ["no-new-privileges:true"]
   restart: unless-stopped
 
+x-sockets: &sockets
+  type: volume
+  source: sockets
+  target: /run/pqbatch
+  # Otherwise Docker gives the empty volume the owner that this folder has in the image.
+  volume: {nocopy: true}
+
 x-replica: &replica
   <<: *confined
   image: pqbatch
@@ -18,7 +24,7 @@ x-replica: &replica
   volumes:
     - ../demo/out/keys:/keys:ro
     - ../demo/out/policy:/etc/pqbatch/policy:ro
-    - sockets:/run/pqbatch
+    - *sockets
 
 services:
   replica-1:
@@ -57,7 +63,7 @@ services:
     volumes:
       - ./replicas.cfg:/etc/pqbatch/replicas/replicas.cfg:ro
       - ../demo/out/edge:/etc/pqbatch/tls:ro
-      - sockets:/run/pqbatch
+      - *sockets
 
   # Gives clients without X25519MLKEM768 a socket, deploy/demo/out/run/client.sock.
   client-proxy:
@@ -99,4 +105,5 @@ volumes:
     driver_opts:
       type: tmpfs
       device: tmpfs
-      o: "size=1m,mode=0700,uid=${DEMO_UID},gid=${DEMO_GID}"
+      # The size is in pages, because Podman 4.3 takes `size` for a disk quota and refuses it.
+      o: "nr_blocks=256,mode=0700,uid=${DEMO_UID},gid=${DEMO_GID}"

@@ -6,9 +6,6 @@ metadata:
 spec:
   serviceName: pqbatch-replicas
   podManagementPolicy: Parallel
-  # Longer than the cluster's DNS caches an address, so that the edge proxy has found one new pod
-  # before the next one stops.
-  minReadySeconds: 45
   selector:
     matchLabels: {app.kubernetes.io/name: pqbatch}
   template:
@@ -83,6 +80,10 @@ spec:
           readinessProbe:
             exec:
               command: [pqbatch, health, "--server=unix:/run/pqbatch/pqbatch.sock"]
+            # Longer than the cluster's DNS caches an address, so that the edge proxy has found a
+            # new pod before a rollout or a drain stops the next. The pod gets calls meanwhile.
+            # minReadySeconds cannot do this: before Kubernetes 1.34, a Parallel set ignores it.
+            initialDelaySeconds: 45
             periodSeconds: 5
             timeoutSeconds: 5
           livenessProbe:
@@ -120,7 +121,7 @@ metadata:
   name: pqbatch-replicas
 spec:
   clusterIP: None
-  # The edge proxy checks health itself, and must still reach a pod that is shutting down.
+  # The edge proxy checks health itself, and must reach a pod that is new or shutting down.
   publishNotReadyAddresses: true
   selector: {app.kubernetes.io/name: pqbatch}
   ports:

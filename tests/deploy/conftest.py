@@ -3,13 +3,16 @@
 import contextlib
 import os
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
 if "DEBIAN13_ROOT" not in os.environ:
     pytest.exit("run these tests with ./dev deploytest", returncode=2)
-pytest.register_assert_rewrite("harness", "stacks")
+pytest.register_assert_rewrite("clones", "harness", "stacks")
 
+from clones import Clone  # noqa: E402
 from harness import PQBATCH, ROOT  # noqa: E402
 from stacks import DEMO, USER, ComposeStack, KubernetesStack  # noqa: E402
 
@@ -25,3 +28,9 @@ def demo():
 def stack(request):
     with contextlib.ExitStack() as resources:
         yield request.param(resources)
+
+
+@pytest.fixture
+def clone():
+    with tempfile.TemporaryDirectory(dir="/run") as home:
+        yield Clone(Path(home))

@@ -2,12 +2,11 @@
 
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from stacks import DEMO, USER, Daemon
+from stacks import DEMO, USER, Daemon, output
 
 from loadtest import workloads
 from loadtest.senders import Pace
@@ -15,14 +14,10 @@ from loadtest.steps import Load, run_step
 from loadtest.target import Target
 
 
-def output(*command):
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-
-
 @pytest.fixture
 def config():
     command = ["buildah", "inspect", "--type=image", "localhost/pqbatch"]
-    if not shutil.which("buildah") or subprocess.run(command, capture_output=True).returncode:
+    if subprocess.run(command, capture_output=True).returncode:
         pytest.skip("run ./dev image --builder buildah first")
     return json.loads(output(*command))["Docker"]["config"]
 

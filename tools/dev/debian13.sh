@@ -20,7 +20,7 @@ need_debian13_root() {
   say "installing $packages into $root"
   as_root mkdir -p "$root"
   [[ -d $root/usr ]] || as_root tar -xf "$DEBIAN13_TAR" -C "$root"
-  as_root cp --remove-destination /etc/resolv.conf /etc/hosts "$root/etc"
+  as_root install -m 0644 /etc/resolv.conf /etc/hosts "$root/etc"
   # shellcheck disable=SC2016 # The inner shell expands it.
   as_root chroot "$root" sh -ec '
     printf "#!/bin/sh\nexit 101\n" >/usr/sbin/policy-rc.d

@@ -14,5 +14,16 @@ else
   # The containers run as the owner of these files, and should not be root.
   ((EUID != 0)) || chown -R 10001:10001 "$out"
 fi
-stat --printf 'DEMO_UID=%u\nDEMO_GID=%g\n' "$out" >deploy/compose/.env
-say "next: ./dev image && docker compose -f deploy/compose/compose.yaml up -d"
+
+# Compose mounts these from the clone, whatever its umask, for containers that run as other users.
+chmod a+r deploy/compose/*.{cfg,yml} deploy/monitoring/*
+
+read -r uid gid < <(stat --format '%u %g' "$out")
+# In a rootless engine's containers, the user who runs the engine is root.
+if [[ $(docker info --format '{{.SecurityOptions}}' 2>/dev/null) == *name=rootless* ]]; then
+  ((uid == EUID)) || die "Docker is rootless, and cannot read $out, which user $uid owns." \
+    "Remove it, and run ./dev demo as the user who runs Docker"
+  uid=0 gid=0
+fi
+printf '%s\n' COMPOSE_PROJECT_NAME=pqbatch "DEMO_UID=$uid" "DEMO_GID=$gid" >deploy/compose/.env
+say "the demo's files are in $out"

@@ -1,19 +1,22 @@
 #!/usr/bin/env bash
-# Tests deploy/ with real proxies, Prometheus and kube-apiserver, as root. Takes pytest's flags.
+# Tests deploy/ with real proxies, Prometheus and Kubernetes, as root. Takes pytest's flags.
 set -euo pipefail
 source tools/dev/packages.sh
 source tools/dev/debian13.sh
 source tools/dev/loadtest.sh
 
-PATH=$PATH:$CACHE/cluster/bin
-for program in docker-compose etcd kube-apiserver kubectl; do
+# The oldest Kubernetes that the manifests allow.
+cluster=$CACHE/kubernetes-1.30
+PATH=$cluster/bin:$PATH
+for program in etcd kube-apiserver kube-controller-manager kubectl; do
   command -v "$program" >/dev/null && continue
   command -v micromamba >/dev/null ||
     die "put $program on the PATH, or micromamba to install it from conda-forge"
-  micromamba create --yes --quiet --prefix "$CACHE/cluster" --channel conda-forge \
-    docker-compose etcd kubernetes-client kubernetes-server >&2
+  micromamba create --yes --quiet --prefix "$cluster" --channel conda-forge \
+    docker-compose etcd kubernetes-client=1.30 kubernetes-server=1.30 >&2
 done
-need_packages iproute2 mount openssl python3-cryptography python3-pytest python3-yaml
+need_packages buildah docker-compose iproute2 mount openssl podman python3-cryptography \
+  python3-pytest python3-yaml
 need_loadtest_packages
 need_loadtest_programs
 build_go_example

@@ -61,3 +61,5 @@ build+=(--file deploy/Dockerfile ${base:+--build-arg "BASE=$base"} "$@")
 "${build[@]}" --target proxy --tag pqbatch-proxy . >&2
 "${build[@]}" --target server --tag pqbatch . >&2
 say "$builder built the images pqbatch and pqbatch-proxy"
+[[ $builder == docker ]] ||
+  say "Docker does not see buildah's images. If it has none of its own, ./dev up copies them"
