@@ -29,5 +29,6 @@ cc_library(
         "//cli/keys",
         "//cli/offline",
         "//cli/serve",
+        "//util:standard_streams",
     ],
 )

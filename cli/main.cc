@@ -1,12 +1,16 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include <cstdlib>
+#include <vector>
+
 #include "cli/bench/commands.h"
 #include "cli/client/commands.h"
 #include "cli/keys/commands.h"
 #include "cli/offline/commands.h"
 #include "cli/parser.h"
 #include "cli/serve/commands.h"
+#include "util/standard_streams.h"
 
 namespace {
 
@@ -18,15 +22,30 @@ void ForbidCoreDumps() {
   prctl(PR_SET_DUMPABLE, 0);
 }
 
+// Other commands wait for the reader of their messages, as any filter does. A server must not.
+std::vector<pqbatch::cli::Command> ServeCommandsWithBufferedLog() {
+  std::vector<pqbatch::cli::Command> commands = pqbatch::cli::ServeCommands();
+  for (pqbatch::cli::Command& command : commands) {
+    command.run = [run = command.run] {
+      pqbatch::BufferStandardError();
+      return run();
+    };
+  }
+  return commands;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   namespace cli = pqbatch::cli;
+  if (!pqbatch::ReserveStandardDescriptors()) return EXIT_FAILURE;
   ForbidCoreDumps();
   cli::Command program{.name = "pqbatch", .help = "Post-quantum decapsulation in batches."};
-  for (const auto group : {cli::ServeCommands, cli::KeyCommands, cli::OfflineCommands,
+  for (const auto group : {ServeCommandsWithBufferedLog, cli::KeyCommands, cli::OfflineCommands,
                            cli::ClientCommands, cli::BenchCommands}) {
     for (cli::Command& command : group()) program.subcommands.push_back(std::move(command));
   }
-  return cli::ParseAndRun(program, argc, argv);
+  const int status = cli::ParseAndRun(program, argc, argv);
+  pqbatch::FlushStandardError();
+  return status;
 }

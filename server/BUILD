@@ -25,11 +25,13 @@ cc_library(
         "//server/calls",
         "//server/ephemeral",
         "//server/metrics",
+        "//server/metrics:endpoint",
         "//server/rpc",
         "//server/rpc:acceptor",
         "//util:change_detector",
         "//util:files",
         "//util:log",
+        "//util:standard_streams",
         "@system//:absl",
     ],
 )

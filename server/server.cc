@@ -20,11 +20,13 @@
 #include "core/schemes/self_test.h"
 #include "core/simd/isa.h"
 #include "server/batching/cpu_count.h"
+#include "server/metrics/endpoint.h"
 #include "server/reloader.h"
 #include "server/report.h"
 #include "server/rpc/listeners.h"
 #include "util/files.h"
 #include "util/log.h"
+#include "util/standard_streams.h"
 
 namespace pqbatch {
 namespace {
@@ -77,7 +79,6 @@ class Server {
     backend_.isa = options_.isa;
     backend_.metrics = std::make_unique<Metrics>(AllSchemes());
   }
-  ~Server() { backend_.metrics->StopServing(); }
 
   absl::Status Start() {
     RETURN_IF_ERROR(SelfTest(options_.isa));
@@ -129,7 +130,7 @@ class Server {
       LogWarning("cancelling %d calls that did not end within --shutdown_timeout", left);
     }
     std::this_thread::sleep_for(kRefusalTime);
-    backend_.metrics->StopServing();
+    metrics_endpoint_.reset();
     listeners_->Stop();
   }
 
@@ -227,21 +228,21 @@ class Server {
   absl::Status ServeMetrics() {
     if (options_.metrics_listen.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(const auto addresses, Address::Resolve(options_.metrics_listen));
-    Address address = addresses.front();
-    ASSIGN_OR_RETURN(
-        const int port,
-        backend_.metrics->Serve(address.ToString(), [this](Scrape& scrape) { Fill(scrape); }));
-    address.set_port(port);
-    LogInfo("metrics are at http://%s/metrics", address.ToString());
+    const auto fill = [this](Scrape& scrape) { Fill(scrape); };
+    ASSIGN_OR_RETURN(metrics_endpoint_, MetricsEndpoint::Start(addresses.front(), fill));
+    LogInfo("metrics are at http://%s/metrics", metrics_endpoint_->address().ToString());
     return absl::OkStatus();
   }
 
   void Fill(Scrape& scrape) const {
+    backend_.metrics->Report(scrape);
     Report(backend_, scrape);
     reloader_.Report(scrape);
     scrape.Add("pqbatch_workers", "Worker threads.", options_.workers);
     scrape.Add("pqbatch_refused_connections_total", "Connections closed at --max_connections.",
                listeners_->refused_connections());
+    scrape.Add("pqbatch_log_dropped_lines_total", "Lines that standard error did not take.",
+               DroppedStandardErrorLines());
     if (tls_) {
       scrape.Add("pqbatch_tls_certificate_expiry_timestamp_seconds",
                  "When the server's certificate expires, in Unix time.", tls_->current()->expiry);
@@ -253,6 +254,7 @@ class Server {
   std::optional<TlsFiles> tls_;
   Reloader reloader_;
   std::unique_ptr<Listeners> listeners_;
+  std::unique_ptr<MetricsEndpoint> metrics_endpoint_;  // Last, since it reads all the others.
 };
 
 }  // namespace

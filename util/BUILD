@@ -30,6 +30,16 @@ cc_library(
 )
 
 cc_library(
+    name = "line_writer",
+    srcs = ["line_writer.cc"],
+    hdrs = ["line_writer.h"],
+    deps = [
+        ":files",
+        ":mutex",
+    ],
+)
+
+cc_library(
     name = "log",
     srcs = ["log.cc"],
     hdrs = ["log.h"],
@@ -41,6 +51,17 @@ cc_library(
     hdrs = ["mutex.h"],
     linkopts = ["-pthread"],
     deps = ["@system//:absl"],
+)
+
+cc_library(
+    name = "standard_streams",
+    srcs = ["standard_streams.cc"],
+    hdrs = ["standard_streams.h"],
+    deps = [
+        ":line_writer",
+        ":log",
+        "@system//:absl",
+    ],
 )
 
 cc_library(

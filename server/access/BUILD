@@ -7,10 +7,10 @@ cc_library(
     name = "audit_log",
     srcs = ["audit_log.cc"],
     hdrs = ["audit_log.h"],
-    linkopts = ["-pthread"],
     deps = [
         "//core/base:status",
         "//util:files",
+        "//util:line_writer",
         "//util:log",
         "@system//:absl",
     ],

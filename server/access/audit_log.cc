@@ -1,15 +1,10 @@
 #include "server/access/audit_log.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <pthread.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
-#include <chrono>
-#include <climits>
 #include <utility>
 
 #include "core/base/status.h"
@@ -19,8 +14,9 @@ namespace pqbatch {
 namespace {
 
 constexpr size_t kMaxFieldBytes = 512;
-constexpr std::chrono::milliseconds kFlushInterval(20);
-constexpr int kPatienceMilliseconds = 1000;
+constexpr LineWriter::Duration kGatherTime(20);
+// With standard error's share, under a second.
+constexpr LineWriter::Duration kExitPatience(700);
 
 void AppendField(std::string& line, const char* name, std::string_view value) {
   absl::StrAppend(&line, ",\"", name, "\":\"");
@@ -38,6 +34,26 @@ std::string StartLine(absl::Time time) {
   return absl::FormatTime(R"({"time":"%Y-%m-%dT%H:%M:%E6SZ")", time, absl::UTCTimeZone());
 }
 
+std::string DescribeGap(uint64_t dropped) {
+  return absl::StrCat(StartLine(absl::Now()), ",\"dropped_records\":", dropped, "}\n");
+}
+
+void LogWriteFailure(const std::string& path) {
+  Log(LogLevel::kError, FileError("write the audit log", path).ToString());
+}
+
+absl::StatusOr<Descriptor> OpenFile(const std::string& path) {
+  // Without O_NONBLOCK, opening a FIFO would wait for a reader.
+  constexpr int kFlags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK;
+  Descriptor file(path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), kFlags, 0600));
+  if (!file.valid()) return FileError("open the audit log", path);
+  if ((fcntl(file.get(), F_GETFL) & O_ACCMODE) == O_RDONLY) {
+    return absl::FailedPreconditionError(
+        "cannot open the audit log: standard output is not open for writing; name a file");
+  }
+  return file;
+}
+
 }  // namespace
 
 std::string FormatAuditRecord(const AuditRecord& record) {
@@ -52,92 +68,32 @@ std::string FormatAuditRecord(const AuditRecord& record) {
   return line;
 }
 
-AuditLog::AuditLog(std::string path, size_t buffer_bytes)
-    : path_(std::move(path)), buffer_bytes_(buffer_bytes) {}
+AuditLog::AuditLog(const std::string& path, Descriptor file, size_t buffer_bytes)
+    : path_(path),
+      writer_(std::move(file), {.thread_name = "audit",
+                                .buffer_bytes = buffer_bytes,
+                                .gather_time = kGatherTime,
+                                .describe_gap = DescribeGap,
+                                .on_failure = [path] { LogWriteFailure(path); }}) {}
 
 absl::StatusOr<std::unique_ptr<AuditLog>> AuditLog::Open(const std::string& path,
                                                          size_t buffer_bytes) {
-  std::unique_ptr<AuditLog> log(new AuditLog(path, buffer_bytes));
-  RETURN_IF_ERROR(log->Reopen());
-  log->writer_ = std::thread(&AuditLog::Work, log.get());
-  return log;
+  ASSIGN_OR_RETURN(Descriptor file, OpenFile(path));
+  return std::unique_ptr<AuditLog>(new AuditLog(path, std::move(file), buffer_bytes));
 }
 
 AuditLog::~AuditLog() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
+  if (!writer_.Flush(kExitPatience)) {
+    LogError("the audit log %s is too slow, so its last records are lost", path_);
   }
-  wake_.notify_one();
-  if (writer_.joinable()) writer_.join();
 }
 
-void AuditLog::Record(const AuditRecord& record) {
-  const std::string line = FormatAuditRecord(record);
-  const std::lock_guard lock(mutex_);
-  if (buffer_.size() + line.size() > buffer_bytes_) {
-    ++dropped_;
-    return;
-  }
-  if (buffer_.empty()) wake_.notify_one();
-  buffer_.append(line);
-}
+void AuditLog::Record(const AuditRecord& record) { writer_.Write(FormatAuditRecord(record)); }
 
 absl::Status AuditLog::Reopen() {
-  constexpr int kFlags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK;
-  Descriptor file(path_ == "-" ? dup(STDOUT_FILENO) : open(path_.c_str(), kFlags, 0600));
-  if (!file.valid()) return FileError("open the audit log", path_);
-  const std::lock_guard lock(mutex_);
-  file_ = std::make_shared<const Descriptor>(std::move(file));
+  ASSIGN_OR_RETURN(Descriptor file, OpenFile(path_));
+  writer_.SwitchTo(std::move(file));
   return absl::OkStatus();
-}
-
-void AuditLog::Work() {
-  pthread_setname_np(pthread_self(), "audit");
-  std::string lines;
-  uint64_t reported = 0;
-  bool failing = false;
-  for (bool last = false; !last;) {
-    std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] { return stopping_ || !buffer_.empty(); });
-    last = wake_.wait_for(lock, kFlushInterval, [&] { return stopping_.load(); });
-    lines.clear();
-    lines.swap(buffer_);
-    const std::shared_ptr<const Descriptor> file = file_;
-    lock.unlock();
-
-    if (failing) lines.insert(lines.begin(), '\n');  // The last write may have ended within a line.
-    const uint64_t dropped = dropped_;
-    const std::string_view lost = Write(file->get(), lines);
-    if (!lost.empty()) {
-      if (!failing) Log(LogLevel::kError, FileError("write the audit log", path_).ToString());
-      dropped_ += std::count(lost.begin() + 1, lost.end(), '\n');
-    } else if (dropped > reported) {
-      Write(file->get(), absl::StrCat(StartLine(absl::Now()),
-                                      ",\"dropped_records\":", dropped - reported, "}\n"));
-      reported = dropped;
-    }
-    failing = !lost.empty();
-  }
-}
-
-std::string_view AuditLog::Write(int fd, std::string_view lines) const {
-  while (!lines.empty()) {
-    pollfd request{.fd = fd, .events = POLLOUT, .revents = 0};
-    if (poll(&request, 1, kPatienceMilliseconds) <= 0) {
-      if (stopping_) break;
-      continue;
-    }
-    // Whole lines, and so few that a pipe takes them at once and unmixed with other writers' bytes.
-    std::string_view chunk = lines.substr(0, PIPE_BUF);
-    if (const size_t end = chunk.rfind('\n'); end != std::string_view::npos) {
-      chunk = chunk.substr(0, end + 1);
-    }
-    const ssize_t written = write(fd, chunk.data(), chunk.size());
-    if (written < 0 && errno != EAGAIN && errno != EINTR) break;
-    lines.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-  return lines;
 }
 
 }  // namespace pqbatch

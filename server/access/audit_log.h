@@ -4,17 +4,13 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include <atomic>
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
-#include <thread>
 
-#include "util/files.h"
+#include "util/line_writer.h"
 
 namespace pqbatch {
 
@@ -38,7 +34,7 @@ class AuditLog {
   // Appends to a file, which it makes with mode 0600, or for "-" to standard output.
   static absl::StatusOr<std::unique_ptr<AuditLog>> Open(const std::string& path,
                                                         size_t buffer_bytes = 16 << 20);
-  // Writes what is buffered, unless the reader takes nothing for a second.
+  // Spends at most 0.7 s on writing what is buffered.
   ~AuditLog();
 
   // Never waits for the file. A record that the buffer has no room for is dropped and counted.
@@ -47,23 +43,13 @@ class AuditLog {
   // Opens the path anew, as after log rotation. On failure the old file stays in use.
   absl::Status Reopen();
 
-  uint64_t dropped_records() const { return dropped_; }
+  uint64_t dropped_records() const { return writer_.dropped_lines(); }
 
  private:
-  AuditLog(std::string path, size_t buffer_bytes);
-  void Work();
-  // Returns what it could not write.
-  std::string_view Write(int fd, std::string_view lines) const;
+  AuditLog(const std::string& path, Descriptor file, size_t buffer_bytes);
 
   const std::string path_;
-  const size_t buffer_bytes_;
-  std::atomic<uint64_t> dropped_ = 0;
-  std::atomic<bool> stopping_ = false;
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  std::string buffer_;                      // Guarded by mutex_.
-  std::shared_ptr<const Descriptor> file_;  // Guarded by mutex_.
-  std::thread writer_;
+  LineWriter writer_;
 };
 
 }  // namespace pqbatch

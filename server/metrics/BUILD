@@ -21,3 +21,16 @@ cc_library(
         "@system//:prometheus",
     ],
 )
+
+cc_library(
+    name = "endpoint",
+    srcs = ["endpoint.cc"],
+    hdrs = ["endpoint.h"],
+    deps = [
+        ":metrics",
+        "//server/rpc:acceptor",
+        "@system//:absl",
+        "@system//:microhttpd",
+        "@system//:prometheus",
+    ],
+)

@@ -1,16 +1,11 @@
 #include "server/metrics/metrics.h"
 
-#include <absl/strings/str_cat.h>
 #include <prometheus/counter.h>
-#include <prometheus/exposer.h>
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
 #include <atomic>
-#include <exception>
-#include <thread>
 #include <unordered_map>
-#include <utility>
 
 namespace pqbatch {
 namespace {
@@ -45,21 +40,6 @@ class Lazy {
 
  private:
   std::atomic<Series*> series_ = nullptr;
-};
-
-class Source : public prometheus::Collectable {
- public:
-  explicit Source(std::function<void(Scrape&)> read) : read_(std::move(read)) {}
-
-  std::vector<prometheus::MetricFamily> Collect() const override {
-    Scrape scrape;
-    read_(scrape);
-    scrape.AddProcess();
-    return std::move(scrape).Finish();
-  }
-
- private:
-  std::function<void(Scrape&)> read_;
 };
 
 }  // namespace
@@ -100,9 +80,6 @@ struct Metrics::State {
   ByCode messages_by_code;
   std::array<Lazy<Histogram>, kMethodNames.size()> requests_by_method;
   std::array<Counter*, kDropReasonNames.size()> drops_by_reason;
-
-  std::shared_ptr<Source> source;
-  std::unique_ptr<prometheus::Exposer> exposer;
 };
 
 Metrics::Metrics(std::span<const Scheme* const> schemes) : state_(std::make_unique<State>()) {
@@ -156,29 +133,6 @@ void Metrics::ObserveTurn(Duration busy, std::span<const Duration> waits) {
   for (const Duration wait : waits) state_->queue_wait.Observe(Seconds(wait));
 }
 
-absl::StatusOr<int> Metrics::Serve(const std::string& address,
-                                   std::function<void(Scrape&)> source) {
-  try {
-    state_->exposer = std::make_unique<prometheus::Exposer>(std::vector<std::string>{
-        "listening_ports", address, "num_threads", "2", "request_timeout_ms", "5000"});
-  } catch (const std::exception&) {
-    return absl::UnavailableError(absl::StrCat(
-        "cannot serve metrics on ", address,
-        ": the port is in use, or the address is not this machine's; change --metrics_listen"));
-  }
-  state_->source = std::make_shared<Source>(std::move(source));
-  state_->exposer->RegisterCollectable(state_->registry);
-  state_->exposer->RegisterCollectable(state_->source);
-  return state_->exposer->GetListeningPorts().front();
-}
-
-void Metrics::StopServing() {
-  if (state_->exposer == nullptr) return;
-  // These wait for a scrape in progress.
-  state_->exposer->RemoveCollectable(state_->registry);
-  state_->exposer->RemoveCollectable(state_->source);
-  // The HTTP server takes up to two seconds to notice, which need not delay the process's exit.
-  std::thread([exposer = std::move(state_->exposer)] {}).detach();
-}
+void Metrics::Report(Scrape& scrape) const { scrape.Add(*state_->registry); }
 
 }  // namespace pqbatch

@@ -1,14 +1,12 @@
-// The Prometheus metrics and their endpoint. docs/operations.md lists them.
+// The Prometheus metrics that are counted as things happen. docs/operations.md lists them.
 #pragma once
 
-#include <absl/status/statusor.h>
+#include <absl/status/status.h>
 
 #include <chrono>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <span>
-#include <string>
 
 #include "core/schemes/scheme.h"
 #include "server/metrics/labels.h"
@@ -34,10 +32,7 @@ class Metrics {
   // One turn of a worker, and how long each call in it had waited.
   void ObserveTurn(Duration busy, std::span<const Duration> waits);
 
-  // Serves /metrics on a numeric HOST:PORT until StopServing, and returns the port. Each scrape
-  // also calls `source`, for the values that are read and not counted.
-  absl::StatusOr<int> Serve(const std::string& address, std::function<void(Scrape&)> source);
-  void StopServing();
+  void Report(Scrape& scrape) const;
 
  private:
   struct State;

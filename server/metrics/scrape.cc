@@ -45,6 +45,10 @@ void Scrape::Add(const std::string& name, const char* help, double value, Labels
   metric.counter.value = metric.gauge.value = value;
 }
 
+void Scrape::Add(const prometheus::Collectable& registry) {
+  for (auto& family : registry.Collect()) families_.push_back(std::move(family));
+}
+
 void Scrape::AddProcess() {
   timespec cpu{};
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
