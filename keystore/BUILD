@@ -6,12 +6,24 @@ package(default_visibility = [
 ])
 
 cc_library(
+    name = "file_names",
+    srcs = ["file_names.cc"],
+    hdrs = ["file_names.h"],
+    deps = [
+        ":key_id",
+        ":name_state",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
     name = "key_admin",
     srcs = ["key_admin.cc"],
     hdrs = ["key_admin.h"],
     deps = [
         ":key_directory",
         ":key_id",
+        ":state_file",
         ":wrapping_key",
         "//core/base:constant_time",
         "//core/base:status",
@@ -26,9 +38,12 @@ cc_library(
     srcs = ["key_directory.cc"],
     hdrs = ["key_directory.h"],
     deps = [
+        ":file_names",
         ":key_file",
+        ":key_history",
         ":key_id",
         ":key_set",
+        ":name_state",
         ":state_file",
         ":wrapping_key",
         "//core/base:status",
@@ -46,6 +61,7 @@ cc_library(
     hdrs = ["key_file.h"],
     deps = [
         ":key_id",
+        ":name_state",
         ":wrapping_key",
         "//core/base:aead",
         "//core/base:bytes",
@@ -66,6 +82,20 @@ cc_library(
         ":key_set",
         "//core/base:bytes",
         "//core/schemes:scheme",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "key_history",
+    srcs = ["key_history.cc"],
+    hdrs = ["key_history.h"],
+    deps = [
+        ":file_names",
+        ":key_id",
+        ":key_set",
+        ":name_state",
+        "//core/base:status",
         "@system//:absl",
     ],
 )
@@ -98,11 +128,19 @@ cc_library(
 )
 
 cc_library(
+    name = "name_state",
+    srcs = ["name_state.cc"],
+    hdrs = ["name_state.h"],
+    deps = ["@system//:absl"],
+)
+
+cc_library(
     name = "state_file",
     srcs = ["state_file.cc"],
     hdrs = ["state_file.h"],
     deps = [
         ":key_id",
+        ":name_state",
         "//core/base:bytes",
         "//core/base:hash",
         "@system//:absl",
@@ -137,6 +175,17 @@ cc_test(
         "//core/schemes:registry",
         "//core/simd:isa",
         "//tests/support:testing",
+        "//util:testing",
+        "@system//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "key_history_test",
+    size = "small",
+    srcs = ["key_history_test.cc"],
+    deps = [
+        ":key_history",
         "//util:testing",
         "@system//:gtest_main",
     ],

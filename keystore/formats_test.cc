@@ -19,6 +19,8 @@ using absl::StatusCode;
 // Written by the first release. Never regenerate it. Version N of "orders" is the mlkem768 key of
 // the seed Counting(N - 1, 64); version 2 is under the wrapping key Counting(100, 32).
 constexpr char kVersion1[] = "tests/fixtures/key-files-1";
+// The same keys in the same states, in format 2. Version 1 was disabled and enabled again.
+constexpr char kVersion2[] = "tests/fixtures/key-files-2";
 
 Bytes Counting(uint8_t first, size_t size) {
   Bytes bytes(size);
@@ -26,7 +28,9 @@ Bytes Counting(uint8_t first, size_t size) {
   return bytes;
 }
 
-std::string Fixture(const std::string& name) { return Contents(kVersion1 + ("/" + name)); }
+std::string Fixture(const std::string& name, const char* directory = kVersion1) {
+  return Contents(directory + ("/" + name));
+}
 
 // The file with its checksum made right again.
 std::string Resealed(std::string file) {
@@ -53,26 +57,40 @@ TEST(KeyIdTest, HasOneFileName) {
   }
 }
 
-TEST(StoredFormatTest, ReadsVersion1KeyFiles) {
+TEST(StoredFormatTest, ReadsTheKeyFilesOfEachVersion) {
   const WrappingKey wrapping_keys[] = {WrappingKey(Counting(0, 32)),
                                        WrappingKey(Counting(100, 32))};
-  for (const uint32_t version : {1, 2, 3}) {
-    const StoredKeyPtr key = ReadStoredKey(kVersion1, {"orders", version}, wrapping_keys).value();
-    EXPECT_EQ(key->scheme->name(), "mlkem768");
-    EXPECT_EQ(Hex(key->private_key), Hex(Counting(version - 1, 64)));
-    EXPECT_TRUE(Succeeds(RebuildPublicKey(*key, BestIsa())));
+  for (const char* directory : {kVersion1, kVersion2}) {
+    for (const uint32_t version : {1, 2, 3}) {
+      const StoredKeyPtr key = ReadStoredKey(directory, {"orders", version}, wrapping_keys).value();
+      EXPECT_EQ(key->scheme->name(), "mlkem768");
+      EXPECT_EQ(Hex(key->private_key), Hex(Counting(version - 1, 64)));
+      EXPECT_TRUE(Succeeds(RebuildPublicKey(*key, BestIsa())));
+    }
   }
 }
 
-TEST(StoredFormatTest, ReadsVersion1State) {
-  const NameState state = ReadState(kVersion1, "orders").value();
-  EXPECT_EQ(state.primary, 2);
-  EXPECT_THAT(state.disabled, ::testing::ElementsAre(3));
-  ASSERT_EQ(state.destroyed.size(), 1);
-  EXPECT_EQ(state.destroyed.at(4).scheme, "mlkem768");
-  EXPECT_EQ(state.destroyed.at(4).fingerprint,
-            "5ba886ca337b2a107f84f9b581461940a60bc6930234ff54a733b1e962b8d6f2");
-  EXPECT_EQ(state.destroyed.at(4).create_time, absl::FromUnixSeconds(1798183026));
+TEST(StoredFormatTest, ReadsTheStateOfEachVersion) {
+  for (const char* directory : {kVersion1, kVersion2}) {
+    const NameState state = ReadState(directory, "orders").value();
+    EXPECT_EQ(state.primary.value, 2);
+    for (const uint32_t version : {1, 2, 3}) EXPECT_EQ(state.IsDisabled(version), version == 3);
+    ASSERT_EQ(state.destroyed.size(), 1);
+    EXPECT_EQ(state.destroyed.at(4).scheme, "mlkem768");
+    EXPECT_EQ(state.destroyed.at(4).fingerprint,
+              "5ba886ca337b2a107f84f9b581461940a60bc6930234ff54a733b1e962b8d6f2");
+  }
+  EXPECT_EQ(ReadState(kVersion1, "orders")->destroyed.at(4).create_time,
+            absl::FromUnixSeconds(1798183026));
+}
+
+TEST(StoredFormatTest, OnlyVersion2NeedsAState) {
+  EXPECT_EQ(ReadNameFiles(kVersion1, "orders")->needed_generation, kNoStateFile);
+  const NameFiles files = ReadNameFiles(kVersion2, "orders").value();
+  EXPECT_EQ(files.needed_generation, files.state->generation);
+  EXPECT_EQ(ReadKeyMetadata(kVersion2, {"orders", 1})->state_generation, kFirstGeneration);
+  EXPECT_EQ(ReadKeyMetadata(kVersion2, {"orders", 3})->state_generation,
+            files.state->primary.generation);
 }
 
 TEST(KeyFileTest, StillWritesVersion1) {
@@ -102,7 +120,8 @@ TEST(KeyFileTest, TellsAMissingWrappingKeyFromAWrongOne) {
 }
 
 TEST(KeyFileTest, NoticesEveryFlipAndEveryCut) {
-  for (const std::string& good : {Fixture("orders.1.key"), Fixture("orders.2.key")}) {
+  for (const std::string& good :
+       {Fixture("orders.1.key"), Fixture("orders.2.key"), Fixture("orders.2.key", kVersion2)}) {
     for (size_t at = 0; at < good.size(); ++at) {
       std::string bad = good;
       bad[at] ^= 1;
@@ -115,7 +134,7 @@ TEST(KeyFileTest, NoticesEveryFlipAndEveryCut) {
 }
 
 TEST(KeyFileTest, EncryptionCoversTheWholeHeader) {
-  const std::string good = Fixture("orders.2.key");
+  const std::string good = Fixture("orders.2.key", kVersion2);
   const WrappingKey wrapping_key(Counting(100, 32));
   for (size_t at = 0; at < good.size() - 32; ++at) {
     std::string bad = good;
@@ -129,7 +148,7 @@ TEST(KeyFileTest, EncryptionCoversTheWholeHeader) {
 TEST(KeyFileTest, TellsALaterFormatFromDamage) {
   for (const size_t at : {8, 10}) {
     std::string later = Fixture("orders.1.key");
-    later[at] = 2;
+    later[at] = 3;
     EXPECT_TRUE(
         Fails(ParseKeyFile(AsBytes(Resealed(later))), StatusCode::kUnimplemented, "upgrade"));
   }
@@ -153,7 +172,18 @@ TEST(StateFileTest, IgnoresNoLine) {
   EXPECT_TRUE(
       Fails(parse("pqbatch-state 1\nname a\nprimary 1\nrevoked 1\n"), StatusCode::kDataLoss));
   EXPECT_TRUE(Fails(parse("pqbatch-state 1\nname a\n"), StatusCode::kDataLoss));
-  EXPECT_TRUE(Fails(parse("pqbatch-state 2\nname a\nprimary 1\n"), StatusCode::kUnimplemented));
+  EXPECT_TRUE(Fails(parse("pqbatch-state 3\nname a\nprimary 1\n"), StatusCode::kUnimplemented));
+
+  const std::string format2 = "pqbatch-state 2\nname a\n";
+  EXPECT_TRUE(Succeeds(parse(format2 + "generation 5\nprimary 1 0\nenabled 1 5\n")));
+  for (const char* bad :
+       {"primary 1\n", "generation 1\nprimary 1 0\n", "generation 5\nprimary 1 6\n",
+        "generation 5\nprimary 1 0\ndisabled 1 4\nenabled 1 5\n",
+        "generation 1000000000000000000\nprimary 1 0\n"}) {
+    EXPECT_TRUE(Fails(parse(format2 + bad), StatusCode::kDataLoss)) << bad;
+  }
+  EXPECT_TRUE(
+      Fails(parse("pqbatch-state 1\nname a\nprimary 1\nenabled 1\n"), StatusCode::kDataLoss));
 }
 
 }  // namespace

@@ -11,10 +11,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/base/status.h"
 #include "keystore/key_directory.h"
+#include "keystore/state_file.h"
 #include "util/files.h"
 
 namespace pqbatch {
@@ -42,17 +44,20 @@ absl::StatusOr<Descriptor> Lock(const std::string& directory) {
   return lock;
 }
 
+absl::StatusOr<NameFiles> ReadCurrent(const std::string& directory, const std::string& name) {
+  ASSIGN_OR_RETURN(NameFiles files, ReadNameFiles(directory, name));
+  RETURN_IF_ERROR(CheckStateIsCurrent(files));
+  return files;
+}
+
 // Damaged files count, and so does every version that the state remembers.
-absl::StatusOr<KeyId> NextId(const std::string& directory, const std::string& name) {
-  ASSIGN_OR_RETURN(const NameState state, ReadState(directory, name));
-  uint32_t last = state.primary > 1 ? state.primary : 0;
-  if (!state.disabled.empty()) last = std::max(last, *state.disabled.rbegin());
+absl::StatusOr<KeyId> NextId(const NameFiles& files) {
+  const NameState& state = *files.state;
+  const std::string& name = state.name;
+  uint32_t last = state.primary.value > 1 ? state.primary.value : 0;
+  if (!state.disabled.empty()) last = std::max(last, state.disabled.rbegin()->first);
   if (!state.destroyed.empty()) last = std::max(last, state.destroyed.rbegin()->first);
-  ASSIGN_OR_RETURN(const std::vector<std::string> files, ListDirectory(directory));
-  for (const std::string& file : files) {
-    const std::optional<KeyId> id = ParseKeyFileName(file);
-    if (id && id->name == name) last = std::max(last, id->version);
-  }
+  if (!files.keys.empty()) last = std::max(last, files.keys.rbegin()->first);
   if (last < kMaxKeyVersion) return KeyId{name, last + 1};
   return absl::OutOfRangeError(
       absl::StrFormat("key '%s' has used its last version number; choose another name", name));
@@ -70,17 +75,67 @@ absl::Status CheckExists(const std::string& directory, const KeyId& id, const Na
 }
 
 absl::Status WriteState(const std::string& directory, const NameState& state) {
-  return WriteFileAtomically(absl::StrCat(directory, "/", StateFileName(state.name)),
-                             AsBytes(EncodeStateFile(state)), kFileMode, IfExists::kReplace);
+  const std::string text = EncodeStateFile(state);
+  if (text.size() > kMaxStateFileBytes || !ParseStateFile(text).ok()) {
+    return absl::OutOfRangeError(absl::StrFormat(
+        "the state of '%s' would pass the limits of a state file; move to another name, and "
+        "remove this one's files",
+        state.name));
+  }
+  return WriteFileAtomically(absl::StrCat(directory, "/", StateFileName(state.name)), AsBytes(text),
+                             kFileMode, IfExists::kReplace);
+}
+
+// The clock puts a change after those that this copy of the directory has lost or never had.
+uint64_t GenerationAfter(uint64_t generation) {
+  const int64_t now = std::max<int64_t>(absl::ToUnixMicros(absl::Now()), kFirstGeneration);
+  return std::max<uint64_t>(generation + 1, now);
+}
+
+// The state goes first and the old marks last, so that no crash leaves a mark ahead of the state,
+// or the name without the mark that it had.
+absl::Status Commit(const std::string& directory, const NameState& state) {
+  RETURN_IF_ERROR(WriteState(directory, state));
+  RETURN_IF_ERROR(WriteFileAtomically(
+      absl::StrCat(directory, "/", MarkFileName({state.name, state.generation})), {}, kFileMode,
+      IfExists::kReplace));
+  ASSIGN_OR_RETURN(const std::vector<std::string> files, ListDirectory(directory));
+  for (const std::string& file : files) {
+    const std::optional<Mark> mark = ParseMarkFileName(file);
+    if (mark && mark->name == state.name && mark->generation < state.generation) {
+      RETURN_IF_ERROR(RemoveFile(absl::StrCat(directory, "/", file)));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// The name's state under its next generation, for the holder of the lock to change and commit.
+absl::StatusOr<NameState> NextState(const std::string& directory, const std::string& name) {
+  ASSIGN_OR_RETURN(NameFiles files, ReadCurrent(directory, name));
+  files.state->generation = GenerationAfter(files.state->generation);
+  return std::move(files.state);
 }
 
 absl::Status ChangeState(const std::string& directory, const KeyId& id,
                          const std::function<absl::Status(NameState&)>& change) {
   ASSIGN_OR_RETURN(const Descriptor lock, Lock(directory));
-  ASSIGN_OR_RETURN(NameState state, ReadState(directory, id.name));
+  ASSIGN_OR_RETURN(NameState state, NextState(directory, id.name));
   RETURN_IF_ERROR(CheckExists(directory, id, state));
   RETURN_IF_ERROR(change(state));
-  return WriteState(directory, state);
+  return Commit(directory, state);
+}
+
+// What recovery can keep of a name's state.
+absl::StatusOr<NameState> Salvage(const std::string& name, const NameFiles& files) {
+  const absl::Status fault = CheckStateIsCurrent(files);
+  if (fault.ok()) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "the state of '%s' needs no recovery; change it with `pqbatch keys promote`, `disable` and "
+        "`enable`",
+        name));
+  }
+  // A file from a later release, or one that we may not read, is not lost.
+  return absl::IsDataLoss(fault) ? NameState{.name = name} : files.state;
 }
 
 Tombstone MakeTombstone(const std::string& directory, const KeyId& id) {
@@ -98,9 +153,19 @@ absl::StatusOr<KeyId> AddKey(const std::string& directory, const std::string& na
   RETURN_IF_ERROR(scheme.CheckKeyPair(pair, isa));
   RETURN_IF_ERROR(MakeDirectories(directory, kDirectoryMode));
   ASSIGN_OR_RETURN(const Descriptor lock, Lock(directory));
-  ASSIGN_OR_RETURN(KeyId id, NextId(directory, name));
-  const KeyMetadata metadata{id, scheme.name(), absl::Now(), Sha256({pair.public_key}),
-                             Sha3_256({pair.public_key})};
+  ASSIGN_OR_RETURN(NameFiles files, ReadCurrent(directory, name));
+  ASSIGN_OR_RETURN(KeyId id, NextId(files));
+  NameState& state = *files.state;
+  if (state.generation < kFirstGeneration) {
+    state.generation = kFirstGeneration;
+    RETURN_IF_ERROR(WriteState(directory, state));
+  }
+  const KeyMetadata metadata{id,
+                             scheme.name(),
+                             absl::Now(),
+                             Sha256({pair.public_key}),
+                             Sha3_256({pair.public_key}),
+                             state.generation};
   RETURN_IF_ERROR(WriteFileAtomically(KeyPath(directory, id),
                                       EncodeKeyFile(metadata, pair.private_key, wrapping_key),
                                       kFileMode, IfExists::kFail));
@@ -114,39 +179,57 @@ absl::Status CheckKeyExists(const std::string& directory, const KeyId& id) {
 
 absl::Status PromoteKey(const std::string& directory, const KeyId& id) {
   return ChangeState(directory, id, [&](NameState& state) {
-    if (state.disabled.contains(id.version)) {
+    if (state.IsDisabled(id.version)) {
       return absl::FailedPreconditionError(
           absl::StrFormat("key %s is disabled; enable it before promoting it", id.ToString()));
     }
-    state.primary = id.version;
+    state.primary = {state.generation, id.version};
     return ReadKeyMetadata(directory, id).status();
   });
 }
 
 absl::Status DisableKey(const std::string& directory, const KeyId& id) {
   return ChangeState(directory, id, [&](NameState& state) {
-    state.disabled.insert(id.version);
+    state.disabled[id.version] = {state.generation, true};
     return absl::OkStatus();
   });
 }
 
 absl::Status EnableKey(const std::string& directory, const KeyId& id) {
   return ChangeState(directory, id, [&](NameState& state) {
-    state.disabled.erase(id.version);
+    state.disabled[id.version] = {state.generation, false};
     return absl::OkStatus();
   });
 }
 
 absl::Status DestroyKey(const std::string& directory, const KeyId& id) {
   ASSIGN_OR_RETURN(const Descriptor lock, Lock(directory));
-  ASSIGN_OR_RETURN(NameState state, ReadState(directory, id.name));
+  ASSIGN_OR_RETURN(NameState state, NextState(directory, id.name));
   if (!state.destroyed.contains(id.version)) {
     RETURN_IF_ERROR(CheckExists(directory, id, state));
     state.disabled.erase(id.version);
     state.destroyed[id.version] = MakeTombstone(directory, id);
-    RETURN_IF_ERROR(WriteState(directory, state));
   }
+  RETURN_IF_ERROR(Commit(directory, state));
   return RemoveFile(KeyPath(directory, id));
+}
+
+absl::Status RecoverName(const std::string& directory, const KeyId& primary,
+                         const std::set<uint32_t>& also_enabled) {
+  ASSIGN_OR_RETURN(const Descriptor lock, Lock(directory));
+  ASSIGN_OR_RETURN(const NameFiles files, ReadNameFiles(directory, primary.name));
+  ASSIGN_OR_RETURN(NameState state, Salvage(primary.name, files));
+  state.generation = GenerationAfter(std::max(state.generation, files.needed_generation));
+  state.primary = {state.generation, primary.version};
+  for (const auto& [version, file] : files.keys) state.disabled[version] = {state.generation, true};
+  std::set<uint32_t> enabled = also_enabled;
+  enabled.insert(primary.version);
+  for (const uint32_t version : enabled) {
+    RETURN_IF_ERROR(CheckExists(directory, {primary.name, version}, state));
+    state.disabled[version] = {state.generation, false};
+  }
+  RETURN_IF_ERROR(ReadKeyMetadata(directory, primary).status());
+  return Commit(directory, state);
 }
 
 }  // namespace pqbatch

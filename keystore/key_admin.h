@@ -1,10 +1,13 @@
 // Changing a key directory. Writers take turns by a lock on the directory, and each step is one
 // atomic write, so neither a crash nor a full disk nor a rival can lose or overwrite a key.
+// All but RecoverName refuse a name whose state file is bad or out of date.
 #pragma once
 
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include <cstdint>
+#include <set>
 #include <string>
 
 #include "core/schemes/scheme.h"
@@ -22,12 +25,19 @@ absl::StatusOr<KeyId> AddKey(const std::string& directory, const std::string& na
 // NOT_FOUND unless the key has a file and is not destroyed.
 absl::Status CheckKeyExists(const std::string& directory, const KeyId& id);
 
-// Each can be repeated, to no further effect. Only an enabled, intact key can be promoted.
+// Each can be repeated, and then overrides what a server has seen from another copy of the
+// directory. Only an enabled, intact key can be promoted.
 absl::Status PromoteKey(const std::string& directory, const KeyId& id);
 absl::Status DisableKey(const std::string& directory, const KeyId& id);
 absl::Status EnableKey(const std::string& directory, const KeyId& id);
 
 // Records that the version's number is spent, and then removes its file, even a damaged one.
 absl::Status DestroyKey(const std::string& directory, const KeyId& id);
+
+// Replaces a state file that is damaged, missing or out of date, and no other. `primary` and the
+// versions `also_enabled` are enabled, and the name's other keys disabled. What the old file says
+// was destroyed stays so.
+absl::Status RecoverName(const std::string& directory, const KeyId& primary,
+                         const std::set<uint32_t>& also_enabled);
 
 }  // namespace pqbatch

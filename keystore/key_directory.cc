@@ -4,22 +4,22 @@
 #include <absl/strings/str_format.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "core/base/status.h"
 #include "core/schemes/registry.h"
+#include "keystore/state_file.h"
 #include "util/change_detector.h"
 #include "util/files.h"
 #include "util/log.h"
 
 namespace pqbatch {
 namespace {
-
-constexpr std::string_view kKeySuffix = ".key";
-constexpr std::string_view kStateSuffix = ".state";
 
 absl::Status InFile(const std::string& path, const absl::Status& status) {
   if (status.ok()) return status;
@@ -42,12 +42,6 @@ absl::Status WithKeyFile(const std::string& directory, const KeyId& id,
   return InFile(path, held == id ? use(*file) : WrongName(held.ToString(), KeyFileName(held)));
 }
 
-std::optional<std::string> ParseStateFileName(std::string_view file_name) {
-  if (!file_name.ends_with(kStateSuffix)) return std::nullopt;
-  file_name.remove_suffix(kStateSuffix.size());
-  return IsKeyName(file_name) ? std::optional<std::string>(file_name) : std::nullopt;
-}
-
 // Whether other users can reach the file, through its directory, and read it.
 bool OpenToAll(const std::string& directory, const KeyId& id) {
   struct stat facts{};
@@ -64,26 +58,16 @@ std::string CurrentView(const std::string& directory) {
   return error ? root : root / target;
 }
 
-// One pass over a directory.
+// One pass over a directory. The listing comes before the states, and a writer puts a state in
+// place before the files that need it, so a writer at work never makes a state seem out of date.
 class Scan {
  public:
-  Scan(std::string directory, const KeyLoader& load)
-      : directory_(std::move(directory)), load_(load) {}
+  Scan(std::string directory, KeyLoader load)
+      : directory_(std::move(directory)), load_(std::move(load)) {}
 
-  absl::StatusOr<DirectoryContents> Run() && {
-    ASSIGN_OR_RETURN(const std::vector<std::string> files, ListDirectory(directory_));
-    std::map<std::string, std::vector<uint32_t>> versions;
-    for (const std::string& file : files) {
-      if (const std::optional<KeyId> id = ParseKeyFileName(file)) {
-        versions[id->name].push_back(id->version);
-      } else if (const std::optional<std::string> name = ParseStateFileName(file)) {
-        versions.try_emplace(*name);
-      } else if (file.ends_with(kKeySuffix) || file.ends_with(kStateSuffix)) {
-        Warn(absl::StrFormat("ignoring %s: the files of keys are NAME.VERSION.key and NAME.state",
-                             Quoted(file)));
-      }
-    }
-    for (const auto& [name, of_name] : versions) ReadName(name, of_name);
+  absl::StatusOr<DirectoryContents> ReadAll() && {
+    RETURN_IF_ERROR(List());
+    for (const auto& [name, listed] : listing_) contents_.names[name] = ReadName(name, listed);
     if (open_to_all_) {
       Warn(
           "every user can read private keys in the key directory; give the files mode 0600, or "
@@ -92,70 +76,78 @@ class Scan {
     return std::move(contents_);
   }
 
- private:
-  void ReadName(const std::string& name, const std::vector<uint32_t>& versions) {
-    const absl::StatusOr<NameState> state = ReadState(directory_, name);
-    if (!state.ok()) {
-      contents_.problems[StateFileName(name)] = state.status();
-      return;
-    }
-    for (const auto& [version, tombstone] : state->destroyed) {
-      contents_.entries.push_back({{name, version},
-                                   tombstone.scheme,
-                                   tombstone.fingerprint,
-                                   tombstone.create_time,
-                                   KeyState::kDestroyed,
-                                   version == state->primary,
-                                   nullptr});
-    }
-    for (const uint32_t version : versions) ReadVersion({name, version}, *state);
+  absl::StatusOr<NameFiles> ReadOne(const std::string& name) && {
+    RETURN_IF_ERROR(List());
+    return ReadName(name, listing_[name]);
   }
 
-  void ReadVersion(const KeyId& id, const NameState& state) {
-    if (state.destroyed.contains(id.version)) {
-      Warn(absl::StrFormat("key %s is destroyed, but %s remains; run `pqbatch keys destroy` again",
-                           id.ToString(), KeyFileName(id)));
-      return;
+ private:
+  struct Listed {
+    std::vector<uint32_t> versions;
+    uint64_t highest_mark = kNoStateFile;
+  };
+
+  absl::Status List() {
+    ASSIGN_OR_RETURN(const std::vector<std::string> files, ListDirectory(directory_));
+    for (const std::string& file : files) {
+      if (const std::optional<KeyId> id = ParseKeyFileName(file)) {
+        listing_[id->name].versions.push_back(id->version);
+      } else if (const std::optional<std::string> name = ParseStateFileName(file)) {
+        listing_.try_emplace(*name);
+      } else if (const std::optional<Mark> mark = ParseMarkFileName(file)) {
+        uint64_t& highest = listing_[mark->name].highest_mark;
+        highest = std::max(highest, mark->generation);
+      } else if (file.ends_with(kKeySuffix) || file.ends_with(kStateSuffix)) {
+        Warn(absl::StrFormat("ignoring %s: the files of keys are NAME.VERSION.key and NAME.state",
+                             Quoted(file)));
+      }
     }
-    const absl::Status status = WithKeyFile(directory_, id, [&](const KeyFile& file) {
-      const absl::StatusOr<StoredKeyPtr> key = load_ ? load_(file) : StoredKeyPtr();
-      RETURN_IF_ERROR(key.status());
+    return absl::OkStatus();
+  }
+
+  NameFiles ReadName(const std::string& name, const Listed& listed) {
+    NameFiles files{ReadState(directory_, name), listed.highest_mark};
+    for (const uint32_t version : listed.versions) {
+      const KeyId id{name, version};
+      if (files.state.ok() && files.state->destroyed.contains(version)) {
+        Warn(
+            absl::StrFormat("key %s is destroyed, but %s remains; run `pqbatch keys destroy` again",
+                            id.ToString(), KeyFileName(id)));
+      } else if (const absl::Status status = ReadKey(id, files); !status.ok()) {
+        files.keys[version] = status;
+      }
+    }
+    return files;
+  }
+
+  absl::Status ReadKey(const KeyId& id, NameFiles& files) {
+    return WithKeyFile(directory_, id, [&](const KeyFile& file) -> absl::Status {
+      const KeyMetadata& metadata = file.metadata;
+      files.needed_generation = std::max(files.needed_generation, metadata.state_generation);
+      StoredKeyPtr key;
+      if (load_ && files.state.ok()) {
+        ASSIGN_OR_RETURN(key, load_(file));
+      }
       open_to_all_ = open_to_all_ || (!file.encrypted && OpenToAll(directory_, id));
-      contents_.entries.push_back(
-          {id, file.metadata.scheme, Fingerprint(file.metadata.public_key_sha256),
-           file.metadata.create_time,
-           state.disabled.contains(id.version) ? KeyState::kDisabled : KeyState::kEnabled,
-           id.version == state.primary, *key});
+      files.keys[id.version] = KeyEntry{.id = id,
+                                        .scheme = metadata.scheme,
+                                        .fingerprint = Fingerprint(metadata.public_key_sha256),
+                                        .create_time = metadata.create_time,
+                                        .key = std::move(key)};
       return absl::OkStatus();
     });
-    if (!status.ok()) contents_.problems[KeyFileName(id)] = status;
   }
 
   void Warn(std::string warning) { contents_.warnings.push_back(std::move(warning)); }
 
   const std::string directory_;
-  const KeyLoader& load_;
+  const KeyLoader load_;
+  std::map<std::string, Listed> listing_;
   DirectoryContents contents_;
   bool open_to_all_ = false;
 };
 
 }  // namespace
-
-std::string KeyFileName(const KeyId& id) {
-  return absl::StrCat(id.name, ".", id.version, std::string(kKeySuffix));
-}
-
-std::string StateFileName(const std::string& name) { return name + std::string(kStateSuffix); }
-
-std::optional<KeyId> ParseKeyFileName(std::string_view file_name) {
-  if (!file_name.ends_with(kKeySuffix)) return std::nullopt;
-  file_name.remove_suffix(kKeySuffix.size());
-  const size_t dot = file_name.find('.');
-  if (dot == std::string_view::npos || !IsKeyName(file_name.substr(0, dot))) return std::nullopt;
-  const std::optional<uint32_t> version = ParseKeyVersion(file_name.substr(dot + 1));
-  if (!version) return std::nullopt;
-  return KeyId{std::string(file_name.substr(0, dot)), *version};
-}
 
 absl::StatusOr<NameState> ReadState(const std::string& directory, const std::string& name) {
   const std::string path = absl::StrCat(directory, "/", StateFileName(name));
@@ -205,13 +197,17 @@ absl::StatusOr<StoredKeyPtr> MakeStoredKey(const KeyFile& file,
       metadata.public_key_sha3, std::move(private_key)});
 }
 
+absl::StatusOr<NameFiles> ReadNameFiles(const std::string& directory, const std::string& name) {
+  return Scan(directory, nullptr).ReadOne(name);
+}
+
 absl::StatusOr<DirectoryContents> ReadKeyDirectory(const std::string& directory,
                                                    const KeyLoader& load) {
   // A directory that never rests is read as it is: each file is still whole.
   constexpr int kAttempts = 3;
   ChangeDetector detector({directory});
   for (int attempt = 1;; ++attempt) {
-    absl::StatusOr<DirectoryContents> contents = Scan(CurrentView(directory), load).Run();
+    absl::StatusOr<DirectoryContents> contents = Scan(CurrentView(directory), load).ReadAll();
     if (!detector.Changed() || attempt == kAttempts) return contents;
   }
 }

@@ -15,7 +15,9 @@ namespace pqbatch {
 namespace {
 
 constexpr std::string_view kMagic = "PQBATCHK";
-constexpr uint16_t kFormatVersion = 1;
+constexpr uint16_t kFormat1 = 1;
+constexpr uint16_t kFormat2 = 2;
+constexpr size_t kMaxSchemeBytes = 64;
 constexpr uint16_t kUnprotected = 0;
 constexpr uint16_t kWrapped = 1;
 constexpr size_t kSaltBytes = 32;
@@ -87,7 +89,8 @@ absl::Status FromLaterRelease(const char* what, int value) {
 }
 
 bool IsSchemeName(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, absl::ascii_isgraph);
+  return !text.empty() && text.size() <= kMaxSchemeBytes &&
+         std::ranges::all_of(text, absl::ascii_isgraph);
 }
 
 }  // namespace
@@ -95,11 +98,13 @@ bool IsSchemeName(std::string_view text) {
 SecretBytes EncodeKeyFile(const KeyMetadata& metadata, ByteView private_key,
                           const WrappingKey* wrapping_key) {
   SecretBytes out(kMagic.begin(), kMagic.end());
-  AppendInteger(out, kFormatVersion);
+  const bool needs_state = metadata.state_generation != kNoStateFile;
+  AppendInteger(out, needs_state ? kFormat2 : kFormat1);
   AppendInteger(out, wrapping_key ? kWrapped : kUnprotected);
   AppendInteger(out, absl::ToUnixSeconds(metadata.create_time));
   Append(out, metadata.public_key_sha256);
   Append(out, metadata.public_key_sha3);
+  if (needs_state) AppendInteger(out, metadata.state_generation);
   AppendField(out, AsBytes(metadata.id.ToString()));
   AppendField(out, AsBytes(metadata.scheme));
   if (wrapping_key == nullptr) {
@@ -126,7 +131,8 @@ absl::StatusOr<KeyFile> ParseKeyFile(ByteView bytes) {
   ASSIGN_OR_RETURN(const ByteView covered, CheckEnvelope(bytes));
   Reader reader(covered.subspan(kMagic.size()));
   const auto version = reader.Value<uint16_t>();
-  if (version != kFormatVersion) return FromLaterRelease("format version", version);
+  if (version != kFormat1 && version != kFormat2)
+    return FromLaterRelease("format version", version);
   const auto protection = reader.Value<uint16_t>();
   if (protection > kWrapped) return FromLaterRelease("protection", protection);
 
@@ -135,16 +141,19 @@ absl::StatusOr<KeyFile> ParseKeyFile(ByteView bytes) {
   file.metadata.create_time = absl::FromUnixSeconds(reader.Value<int64_t>());
   file.metadata.public_key_sha256 = reader.Value<Digest256>();
   file.metadata.public_key_sha3 = reader.Value<Digest256>();
+  const uint64_t generation = version == kFormat2 ? reader.Value<uint64_t>() : kNoStateFile;
   const absl::StatusOr<KeyId> id = ParseKeyId(AsText(reader.Field()));
   file.metadata.scheme = AsText(reader.Field());
   const ByteView parameters = reader.Field();
   file.body = reader.Field();
   if (!reader.ended_exactly() || !id.ok() || !IsSchemeName(file.metadata.scheme) ||
+      (version == kFormat2 && (generation < kFirstGeneration || generation > kMaxGeneration)) ||
       parameters.size() != (file.encrypted ? sizeof(WrappingKey::Id) + kSaltBytes : 0) ||
       file.body.size() <= (file.encrypted ? kTagBytes : 0)) {
     return absl::DataLossError("it is damaged (a field is malformed); restore it from a backup");
   }
   file.metadata.id = *id;
+  file.metadata.state_generation = generation;
   file.header = covered.first(covered.size() - file.body.size());
   if (file.encrypted) {
     file.wrapping_key_id = parameters.first(sizeof(WrappingKey::Id));

@@ -5,6 +5,7 @@
 #include <absl/time/time.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 
@@ -12,6 +13,7 @@
 #include "core/base/hash.h"
 #include "core/base/secret.h"
 #include "keystore/key_id.h"
+#include "keystore/name_state.h"
 #include "keystore/wrapping_key.h"
 
 namespace pqbatch {
@@ -25,6 +27,8 @@ struct KeyMetadata {
   absl::Time create_time;  // Kept to the second.
   Digest256 public_key_sha256;
   Digest256 public_key_sha3;
+  // The key must not be served under an older state of its name. Format 1 asks for none.
+  uint64_t state_generation = kNoStateFile;
 };
 
 // A file whose checksum is right. The views point into it.
@@ -37,7 +41,7 @@ struct KeyFile {
   ByteView body;    // The private key, or its encryption and tag.
 };
 
-// Encrypts the private key unless `wrapping_key` is null.
+// Encrypts the private key unless `wrapping_key` is null. In format 1 if it needs no state.
 SecretBytes EncodeKeyFile(const KeyMetadata& metadata, ByteView private_key,
                           const WrappingKey* wrapping_key);
 

@@ -15,6 +15,7 @@ cc_library(
     visibility = ["//cli:__subpackages__"],
     deps = [
         "//core/base:hash",
+        "//core/base:secret",
         "//core/base:status",
         "//core/base:version",
         "//core/schemes:registry",
@@ -31,6 +32,7 @@ cc_library(
         "//util:change_detector",
         "//util:files",
         "//util:log",
+        "//util:mutex",
         "//util:standard_streams",
         "@system//:absl",
     ],

@@ -14,6 +14,10 @@ constexpr uint64_t kPollsBetweenRetries = 10;
 absl::Status Reloader::Add(const char* name, std::vector<std::string> paths,
                            std::function<absl::Status()> load) {
   sources_.push_back({name, ChangeDetector(std::move(paths)), std::move(load)});
+  {
+    const MutexLock lock(mutex_);
+    counts_[name] = {};
+  }
   return sources_.back().load();
 }
 
@@ -41,24 +45,25 @@ void Reloader::Record(Source& source, const absl::Status& result) {
   if (result.ok()) {
     LogInfo("reloaded the %s", source.name);
   } else {
-    LogError("cannot reload the %s, so nothing changes: %s", source.name, result.message());
+    LogError("cannot reload the %s: %s", source.name, result.message());
   }
-  const std::lock_guard lock(mutex_);
   source.last_result = result;
-  ++(result.ok() ? source.successes : source.failures);
+  const MutexLock lock(mutex_);
+  Counts& counts = counts_[source.name];
+  ++(result.ok() ? counts.successes : counts.failures);
+  counts.last_succeeded = result.ok();
 }
 
 void Reloader::Report(Scrape& scrape) const {
-  const std::lock_guard lock(mutex_);
-  for (const Source& source : sources_) {
+  const MutexLock lock(mutex_);
+  for (const auto& [name, counts] : counts_) {
     constexpr char kHelp[] = "Reloads since start-up.";
-    scrape.Add("pqbatch_reloads_total", kHelp, source.successes,
-               {{"source", source.name}, {"result", "ok"}});
-    scrape.Add("pqbatch_reloads_total", kHelp, source.failures,
-               {{"source", source.name}, {"result", "failed"}});
-    scrape.Add("pqbatch_last_reload_successful",
-               "0 while older state is in use than the files hold.", source.last_result.ok(),
-               {{"source", source.name}});
+    scrape.Add("pqbatch_reloads_total", kHelp, counts.successes,
+               {{"source", name}, {"result", "ok"}});
+    scrape.Add("pqbatch_reloads_total", kHelp, counts.failures,
+               {{"source", name}, {"result", "failed"}});
+    scrape.Add("pqbatch_last_reload_successful", "0 while the last reload has met a fault.",
+               counts.last_succeeded, {{"source", name}});
   }
 }
 

@@ -6,19 +6,20 @@
 #include <cstdint>
 #include <functional>
 #include <list>
-#include <mutex>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "server/metrics/scrape.h"
 #include "util/change_detector.h"
+#include "util/mutex.h"
 
 namespace pqbatch {
 
-// Report may be called from any thread once all sources are added; the rest from one.
+// Report may be called from any thread, and the rest from one.
 class Reloader {
  public:
-  // Calls `load` now, and returns its status. When it fails later, it must keep the old state.
+  // Calls `load` now, and returns its status. When it fails later, it must not widen access.
   absl::Status Add(const char* name, std::vector<std::string> paths,
                    std::function<absl::Status()> load);
 
@@ -33,15 +34,19 @@ class Reloader {
     const char* name;
     ChangeDetector detector;
     std::function<absl::Status()> load;
-    absl::Status last_result = {};  // Written under mutex_, like the counts.
+    absl::Status last_result = {};
+  };
+  struct Counts {
     uint64_t successes = 0;
     uint64_t failures = 0;
+    bool last_succeeded = true;
   };
 
   void Record(Source& source, const absl::Status& result);
 
-  mutable std::mutex mutex_;
   std::list<Source> sources_;
+  mutable Mutex mutex_;
+  std::map<std::string, Counts> counts_ GUARDED_BY(mutex_);  // By the source's name.
   uint64_t polls_ = 0;
 };
 

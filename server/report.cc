@@ -1,11 +1,14 @@
 #include "server/report.h"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
+#include "core/base/secret.h"
 #include "core/base/version.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
+#include "util/log.h"
 
 namespace pqbatch {
 namespace {
@@ -18,8 +21,12 @@ void ReportStoredKeys(const KeyRing& ring, Scrape& scrape) {
                {{"state", KeyStateName(state)}});
   }
   const KeyRingStats stats = ring.stats();
-  scrape.Add("pqbatch_skipped_key_files", "Key files that are damaged or refused.",
-             stats.skipped_files);
+  scrape.Add("pqbatch_skipped_key_files",
+             "Key and state files that are damaged, out of date or refused.", stats.skipped_files);
+  scrape.Add("pqbatch_missing_keys", "Keys that are no longer served because their files vanished.",
+             stats.missing_keys);
+  scrape.Add("pqbatch_memory_lock_failures_total",
+             "Blocks of key material that could not be locked against swap.", FailedMemoryLocks());
   scrape.Add("pqbatch_key_cache_bytes", "Prepared and public keys in the cache.",
              stats.cache_bytes);
   scrape.Add("pqbatch_key_cache_misses_total", "Keys prepared and public keys rebuilt.",
@@ -61,6 +68,14 @@ void Report(const Backend& backend, Scrape& scrape) {
     scrape.Add("pqbatch_audit_dropped_records_total", "Audit records that could not be written.",
                backend.audit_log->dropped_records());
   }
+}
+
+void WarnOnceOfFailedMemoryLocks() {
+  static std::atomic<bool> warned = false;
+  if (FailedMemoryLocks() == 0 || warned.exchange(true)) return;
+  LogWarning(
+      "some keys could not be locked in memory, and may reach swap; raise RLIMIT_MEMLOCK "
+      "(ulimit -l), or turn swap off or encrypt it");
 }
 
 }  // namespace pqbatch

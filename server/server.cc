@@ -113,6 +113,7 @@ class Server {
         next_poll = Now() + interval;
       }
       backend_.issued_keys->Expire(Now());
+      WarnOnceOfFailedMemoryLocks();
     }
   }
 

@@ -18,6 +18,11 @@
 namespace pqbatch {
 namespace {
 
+absl::Status TooLarge(const std::string& name, size_t max_bytes) {
+  return absl::InvalidArgumentError(
+      absl::StrFormat("%s is larger than the limit of %d bytes", name, max_bytes));
+}
+
 std::string Parent(const std::string& path) {
   const std::string parent = std::filesystem::path(path).parent_path();
   return parent.empty() ? "." : parent;
@@ -60,6 +65,7 @@ absl::StatusOr<SecretBytes> ReadFile(const std::string& path, size_t max_bytes) 
   if (!S_ISREG(facts.st_mode)) {
     return absl::FailedPreconditionError(absl::StrCat(path, " is not a regular file"));
   }
+  if (std::cmp_greater(facts.st_size, max_bytes)) return TooLarge(path, max_bytes);
   return ReadToEnd(file.get(), path, max_bytes);
 }
 
@@ -77,8 +83,7 @@ absl::StatusOr<SecretBytes> ReadToEnd(int fd, const std::string& name, size_t ma
     }
     size += count;
   }
-  return absl::InvalidArgumentError(
-      absl::StrFormat("%s is larger than the limit of %d bytes", name, max_bytes));
+  return TooLarge(name, max_bytes);
 }
 
 absl::Status WriteAll(int fd, const std::string& name, ByteView contents) {

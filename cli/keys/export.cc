@@ -31,9 +31,10 @@ struct Options {
 // As for the calls that use the public key, a bare name stands for its primary version.
 absl::StatusOr<KeyId> ChooseKey(const Options& options) {
   if (options.private_key || !IsKeyName(options.key_id)) return KeyIdOfFlag(options.key_id);
-  ASSIGN_OR_RETURN(const NameState state, ReadState(options.key_dir, options.key_id));
-  KeyId id{state.name, state.primary};
-  if (state.disabled.contains(id.version)) {
+  ASSIGN_OR_RETURN(const NameFiles files, ReadNameFiles(options.key_dir, options.key_id));
+  RETURN_IF_ERROR(CheckStateIsCurrent(files));
+  KeyId id{options.key_id, files.state->primary.value};
+  if (files.state->IsDisabled(id.version)) {
     return absl::FailedPreconditionError("the primary version, " + id.ToString() +
                                          ", is disabled; promote another, or give a full id");
   }
@@ -45,7 +46,8 @@ absl::Status CheckOutsideStore(const Options& options) {
   std::error_code error;
   const std::filesystem::path out =
       std::filesystem::weakly_canonical(std::filesystem::absolute(options.out, error), error);
-  if ((out.extension() == ".key" || out.extension() == ".state") &&
+  const std::string suffix = out.extension();
+  if ((suffix == kKeySuffix || suffix == kStateSuffix || suffix == kMarkSuffix) &&
       std::filesystem::equivalent(out.parent_path(), options.key_dir, error)) {
     return UsageError("--out names a file of the key directory; write it elsewhere");
   }

@@ -2,11 +2,12 @@
 #include <absl/strings/str_format.h>
 #include <absl/time/time.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <iostream>
 #include <memory>
+#include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "cli/io/flags.h"
@@ -23,15 +24,17 @@ namespace {
 struct Options {
   std::string key_dir;
   std::string id;
+  std::vector<std::string> enable;
   bool yes = false;
 };
 
 absl::Status List(const Options& options) {
-  ASSIGN_OR_RETURN(DirectoryContents contents, ReadKeyDirectory(options.key_dir));
-  const KeySet keys(std::move(contents.entries));
+  ASSIGN_OR_RETURN(const DirectoryContents contents, ReadKeyDirectory(options.key_dir));
+  KeySelection selection = KeyHistory().Update(contents.names);
+  std::ranges::sort(selection.entries, {}, &KeyEntry::id);
   std::vector<std::vector<std::string>> rows = {
       {"ID", "SCHEME", "STATE", "PRIMARY", "CREATED", "FINGERPRINT"}};
-  for (const KeyEntry& key : keys.entries()) {
+  for (const KeyEntry& key : selection.entries) {
     rows.push_back({key.id.ToString(), key.scheme, KeyStateName(key.state),
                     key.primary ? "primary" : "-",
                     absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", key.create_time, absl::UTCTimeZone()),
@@ -41,8 +44,8 @@ absl::Status List(const Options& options) {
   for (const std::string& warning : contents.warnings) {
     absl::FPrintF(stderr, "pqbatch: warning: %s\n", warning);
   }
-  if (contents.problems.empty()) return absl::OkStatus();
-  for (const auto& [file, problem] : contents.problems) {
+  if (selection.problems.empty()) return absl::OkStatus();
+  for (const auto& [file, problem] : selection.problems) {
     absl::FPrintF(stderr, "pqbatch: %s\n", problem.message());
   }
   return absl::DataLossError("the list leaves out the keys of the files named above");
@@ -50,7 +53,7 @@ absl::Status List(const Options& options) {
 
 bool IsPrimary(const Options& options, const KeyId& id) {
   const absl::StatusOr<NameState> state = ReadState(options.key_dir, id.name);
-  return state.ok() && state->primary == id.version;
+  return state.ok() && state->primary.value == id.version;
 }
 
 void WarnIfPrimary(const Options& options, const KeyId& id) {
@@ -97,6 +100,19 @@ absl::Status Enable(const Options& options, const KeyId& id) {
   return EnableKey(options.key_dir, id);
 }
 
+absl::Status Recover(const Options& options, const KeyId& primary) {
+  std::set<uint32_t> also_enabled;
+  for (const std::string& text : options.enable) {
+    ASSIGN_OR_RETURN(const KeyId id, KeyIdOfFlag(text));
+    if (id.name != primary.name) {
+      return UsageError(
+          absl::StrFormat("--enable takes versions of '%s', not %s", primary.name, id.ToString()));
+    }
+    also_enabled.insert(id.version);
+  }
+  return RecoverName(options.key_dir, primary, also_enabled);
+}
+
 }  // namespace
 
 Command KeysCommand() {
@@ -113,6 +129,10 @@ Command KeysCommand() {
   };
   Command destroy = on_key("destroy", "Delete a version for ever. Asks first.", Destroy);
   destroy.flags.push_back({"--yes", &options->yes, "Do not ask."});
+  Command recover =
+      on_key("recover",
+             "Replace a lost state file: make a version primary, and disable the others.", Recover);
+  recover.flags.push_back({"--enable", &options->enable, "Another version to leave enabled."});
   return {
       .name = "keys",
       .help = "List stored keys, and change their state.",
@@ -123,6 +143,7 @@ Command KeysCommand() {
           on_key("disable", "Take a version out of service, and keep it.", Disable),
           on_key("enable", "Put a disabled version back in service.", Enable),
           destroy,
+          recover,
       }};
 }
 

@@ -28,9 +28,11 @@ cc_library(
         "//core/base:status",
         "//core/schemes:scheme",
         "//keystore:key_directory",
+        "//keystore:key_history",
         "//keystore:key_set",
         "//keystore:wrapping_key",
         "//util:log",
+        "//util:mutex",
         "@system//:absl",
     ],
 )
@@ -54,6 +56,23 @@ cc_test(
         "//keystore:key_id",
         "//keystore:state_file",
         "//tests/support:testing",
+        "//util:testing",
+        "@system//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "key_ring_property_test",
+    size = "small",
+    srcs = ["key_ring_property_test.cc"],
+    deps = [
+        ":key_ring",
+        "//core/schemes:registry",
+        "//core/simd:isa",
+        "//keystore:key_admin",
+        "//keystore:key_directory",
+        "//keystore:state_file",
+        "//util:files",
         "//util:testing",
         "@system//:gtest_main",
     ],

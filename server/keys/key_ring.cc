@@ -4,7 +4,6 @@
 #include <absl/strings/str_format.h>
 
 #include <map>
-#include <mutex>
 #include <set>
 #include <unordered_set>
 #include <utility>
@@ -12,8 +11,10 @@
 #include "core/base/constant_time.h"
 #include "core/base/status.h"
 #include "keystore/key_directory.h"
+#include "keystore/key_history.h"
 #include "server/keys/key_cache.h"
 #include "util/log.h"
+#include "util/mutex.h"
 
 namespace pqbatch {
 namespace {
@@ -40,13 +41,14 @@ absl::StatusOr<StoredKeyPtr> LoadKey(const KeyFile& file, const KeyRingOptions& 
                         key->id, key->scheme->name()));
   }
   const KeyEntry* const old = current.FindEntry(key->id);
-  if (old == nullptr || old->key == nullptr) return key;
-  if (SameKey(*old->key, *key)) return old->key;
-  if (old->key->scheme == key->scheme && old->fingerprint == key->fingerprint) return key;
-  return absl::FailedPreconditionError(absl::StrFormat(
-      "it now holds another key than the %s that is being served; put the old file back, and add "
-      "the new key as a new version",
-      key->id));
+  return old != nullptr && old->key != nullptr && SameKey(*old->key, *key) ? old->key : key;
+}
+
+absl::Status Vanished(const std::vector<KeyId>& missing) {
+  return absl::NotFoundError(absl::StrFormat(
+      "keys whose files have vanished are no longer served (%d, starting with %s); put the files "
+      "back, or restart the server if they are meant to be gone",
+      missing.size(), missing.front().ToString()));
 }
 
 template <typename T>
@@ -64,47 +66,67 @@ struct KeyRing::State {
       : options(std::move(given)), cache(options.cache_bytes, options.isa) {}
 
   std::shared_ptr<const KeySet> Snapshot() const {
-    const std::lock_guard lock(mutex);
+    const MutexLock lock(mutex);
     return keys;
   }
 
-  absl::StatusOr<DirectoryContents> Read() const {
+  absl::StatusOr<KeySelection> Read() REQUIRES(reload_mutex) {
     const std::shared_ptr<const KeySet> current = Snapshot();
-    return ReadKeyDirectory(options.directory,
-                            [&](const KeyFile& file) { return LoadKey(file, options, *current); });
-  }
-
-  // Logs what has not been said yet, and serves the entries.
-  void Adopt(DirectoryContents contents) {
-    for (const auto& [file, problem] : contents.problems) {
-      if (skipped.contains(file)) continue;
-      Log(problem.code() == kRefused ? LogLevel::kWarning : LogLevel::kError,
-          absl::StrCat("skipping a file: ", problem.message()));
-    }
+    const auto load = [&](const KeyFile& file) { return LoadKey(file, options, *current); };
+    ASSIGN_OR_RETURN(const DirectoryContents contents, ReadKeyDirectory(options.directory, load));
     for (const std::string& warning : contents.warnings) {
       if (!warnings.contains(warning)) Log(LogLevel::kWarning, warning);
     }
     warnings = {contents.warnings.begin(), contents.warnings.end()};
+    return history.Update(contents.names);
+  }
 
+  // Serves the entries, and logs the problems that are new.
+  void Adopt(KeySelection selection) REQUIRES(reload_mutex) {
     std::unordered_set<StoredKeyPtr> served;
-    for (const KeyEntry& entry : contents.entries) {
+    for (const KeyEntry& entry : selection.entries) {
       if (entry.state == KeyState::kEnabled) served.insert(entry.key);
     }
     cache.SetKeys(std::move(served));
-    auto next = std::make_shared<const KeySet>(std::move(contents.entries));
-    const std::lock_guard lock(mutex);
-    keys.swap(next);
-    skipped.swap(contents.problems);
+    auto next = std::make_shared<const KeySet>(std::move(selection.entries));
+    {
+      const MutexLock lock(mutex);
+      keys.swap(next);
+      skipped_files = selection.problems.size();
+      missing_keys = selection.missing.size();
+    }
+    for (const auto& [file, problem] : selection.problems) {
+      if (problems[file] == problem) continue;
+      Log(problem.code() == kRefused ? LogLevel::kWarning : LogLevel::kError,
+          absl::StrCat("skipping a file: ", problem.message()));
+    }
+    problems = std::move(selection.problems);
+  }
+
+  // The result of a reload. Each bad file has had a log line of its own, so vanished ones go first.
+  absl::Status Judge(const KeySelection& selection) REQUIRES(reload_mutex) {
+    std::erase_if(bad_from_start,
+                  [&](const std::string& file) { return !selection.problems.contains(file); });
+    if (!selection.missing.empty()) return Vanished(selection.missing);
+    for (const auto& [file, problem] : selection.problems) {
+      if (problem.code() != kRefused && !bad_from_start.contains(file)) return problem;
+    }
+    return absl::OkStatus();
   }
 
   const KeyRingOptions options;
 
-  std::mutex reload_mutex;  // Held to write anything below.
-  std::set<std::string> warnings;
+  Mutex reload_mutex;  // Taken before `mutex`.
+  KeyHistory history GUARDED_BY(reload_mutex);
+  std::set<std::string> bad_from_start GUARDED_BY(reload_mutex);
+  std::set<std::string> warnings GUARDED_BY(reload_mutex);  // These two have been logged.
+  std::map<std::string, absl::Status> problems GUARDED_BY(reload_mutex);
 
-  mutable std::mutex mutex;  // Also held to write these two; either one suffices to read them.
-  std::shared_ptr<const KeySet> keys = std::make_shared<const KeySet>(std::vector<KeyEntry>());
-  std::map<std::string, absl::Status> skipped;
+  mutable Mutex mutex;
+  std::shared_ptr<const KeySet> keys GUARDED_BY(mutex) =
+      std::make_shared<const KeySet>(std::vector<KeyEntry>());
+  size_t skipped_files GUARDED_BY(mutex) = 0;
+  size_t missing_keys GUARDED_BY(mutex) = 0;
 
   KeyCache cache;  // Last, so that its threads stop first.
 };
@@ -115,25 +137,26 @@ KeyRing::~KeyRing() = default;
 
 absl::StatusOr<std::unique_ptr<KeyRing>> KeyRing::Open(KeyRingOptions options) {
   std::unique_ptr<KeyRing> ring(new KeyRing(std::move(options)));
-  ASSIGN_OR_RETURN(DirectoryContents contents, ring->state_->Read());
-  for (const auto& [file, problem] : contents.problems) {
+  State& state = *ring->state_;
+  const MutexLock lock(state.reload_mutex);
+  ASSIGN_OR_RETURN(KeySelection selection, state.Read());
+  for (const auto& [file, problem] : selection.problems) {
     if (absl::IsUnauthenticated(problem)) return problem;
+    state.bad_from_start.insert(file);
   }
-  ring->state_->Adopt(std::move(contents));
+  state.Adopt(std::move(selection));
   return ring;
 }
 
 std::shared_ptr<const KeySet> KeyRing::Snapshot() const { return state_->Snapshot(); }
 
 absl::Status KeyRing::Reload() {
-  const std::lock_guard lock(state_->reload_mutex);
-  ASSIGN_OR_RETURN(DirectoryContents contents, state_->Read());
-  // A file that was bad from the start must not block every later change.
-  for (const auto& [file, problem] : contents.problems) {
-    if (problem.code() != kRefused && !state_->skipped.contains(file)) return problem;
-  }
-  state_->Adopt(std::move(contents));
-  return absl::OkStatus();
+  State& state = *state_;
+  const MutexLock lock(state.reload_mutex);
+  ASSIGN_OR_RETURN(KeySelection selection, state.Read());
+  absl::Status result = state.Judge(selection);
+  state.Adopt(std::move(selection));
+  return result;
 }
 
 KeyRing::PreparedPtr KeyRing::CachedPrepared(const StoredKey& key) {
@@ -154,8 +177,8 @@ void KeyRing::GetPublicKey(const StoredKeyPtr& key, Callback<PublicKeyPtr> done)
 
 KeyRingStats KeyRing::stats() const {
   const KeyCache::Stats cache = state_->cache.stats();
-  const std::lock_guard lock(state_->mutex);
-  return {state_->skipped.size(), cache.bytes, cache.misses, cache.evictions};
+  const MutexLock lock(state_->mutex);
+  return {state_->skipped_files, state_->missing_keys, cache.bytes, cache.misses, cache.evictions};
 }
 
 }  // namespace pqbatch

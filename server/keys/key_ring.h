@@ -27,7 +27,8 @@ struct KeyRingOptions {
 };
 
 struct KeyRingStats {
-  size_t skipped_files = 0;  // Damaged or refused, and so not served.
+  size_t skipped_files = 0;  // Damaged, out of date or refused, and so not used.
+  size_t missing_keys = 0;   // No longer served, because their files have vanished.
   size_t cache_bytes = 0;
   uint64_t cache_misses = 0;  // Keys prepared, and public keys rebuilt.
   uint64_t cache_evictions = 0;
@@ -51,9 +52,11 @@ class KeyRing {
   // The current keys; cheap. Use one snapshot for all of a call.
   std::shared_ptr<const KeySet> Snapshot() const;
 
-  // Reads the directory again, and switches to all of it or none. It fails if a file is newly
-  // damaged, or if an id now stands for another key; the caller logs and counts that. Unchanged
-  // keys keep their StoredKey and their cache entries. Blocks only other reloads.
+  // Reads the directory again, and switches to what KeyHistory selects from it, so that a fault in
+  // one name holds up no other. It then fails if a key's file has vanished, or if a file is bad
+  // that was not so from the start; the caller logs and counts that. If the directory cannot be
+  // listed, nothing changes. Unchanged keys keep their StoredKey and their cache entries. Blocks
+  // only other reloads.
   absl::Status Reload();
 
   // The fast path: the cached value, or null.

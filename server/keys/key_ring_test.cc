@@ -146,18 +146,34 @@ TEST_F(KeyRingTest, AReloadKeepsUnchangedKeysAndLetsGoOfOthers) {
   EXPECT_TRUE(gone.expired());
 }
 
-TEST_F(KeyRingTest, ABadReloadChangesNothing) {
+TEST_F(KeyRingTest, ABadFileFailsTheReloadAndHoldsUpNothingElse) {
   Open();
-  const std::shared_ptr<const KeySet> before = ring_->Snapshot();
+  const StoredKeyPtr served = Find("logs/1").value();
   Add(path_, "new").value();
   Damage(directory_ / "logs.1.key");
   EXPECT_TRUE(Fails(ring_->Reload(), StatusCode::kDataLoss, "logs.1.key"));
+  EXPECT_TRUE(Succeeds(Find("new/1")));
   fs::remove(directory_ / "logs.1.key");
   Add(path_, "logs").value();
   EXPECT_TRUE(Fails(ring_->Reload(), StatusCode::kFailedPrecondition, "another key"));
+  EXPECT_EQ(Find("logs/1").value(), served);
+}
+
+TEST_F(KeyRingTest, ADirectoryThatCannotBeListedChangesNothing) {
+  Open();
+  const std::shared_ptr<const KeySet> before = ring_->Snapshot();
   fs::remove_all(path_);
   EXPECT_TRUE(Fails(ring_->Reload(), StatusCode::kNotFound, path_));
   EXPECT_EQ(ring_->Snapshot(), before);
+}
+
+TEST_F(KeyRingTest, LetsGoOfAKeyWhoseFileVanished) {
+  Open();
+  const std::weak_ptr<const StoredKey> gone = Find("logs/1").value();
+  fs::remove(directory_ / "logs.1.key");
+  EXPECT_TRUE(Fails(ring_->Reload(), StatusCode::kNotFound, "logs/1"));
+  EXPECT_TRUE(gone.expired());
+  EXPECT_EQ(ring_->stats().missing_keys, 1);
 }
 
 TEST_F(KeyRingTest, SkipsDamagedAndRenamedFilesAndStillReloads) {

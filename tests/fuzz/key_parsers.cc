@@ -39,12 +39,14 @@ Parser KeyFiles() {
             "a key has one file");
     return key.ok();
   };
-  const auto seed = [](const WrappingKey* wrapping_key) {
-    const SecretBytes file = EncodeKeyFile({{"orders", 3}, "mlkem768", absl::UnixEpoch(), {}, {}},
-                                           Bytes(64, 1), wrapping_key);
+  const auto seed = [](const WrappingKey* wrapping_key, uint64_t generation) {
+    const SecretBytes file =
+        EncodeKeyFile({{"orders", 3}, "mlkem768", absl::UnixEpoch(), {}, {}, generation},
+                      Bytes(64, 1), wrapping_key);
     return Text(ByteView(file).first(file.size() - sizeof(Digest256)));
   };
-  return {"key-file", accepts, {seed(nullptr), seed(kWrappingKey)}};
+  return {
+      "key-file", accepts, {seed(nullptr, kNoStateFile), seed(nullptr, 9), seed(kWrappingKey, 9)}};
 }
 
 Parser StateFiles() {
@@ -53,8 +55,14 @@ Parser StateFiles() {
     const std::string checksum = absl::BytesToHexString(Text(Sha256({input})));
     return ParseStateFile(absl::StrCat(Text(input), "sha256 ", checksum, "\n")).ok();
   };
-  const std::string file = EncodeStateFile({"orders", 2, {3, 5}, {{1, {}}}});
-  return {"state-file", accepts, {file.substr(0, file.rfind("sha256 "))}};
+  const auto seed = [](const NameState& state) {
+    const std::string file = EncodeStateFile(state);
+    return file.substr(0, file.rfind("sha256 "));
+  };
+  return {"state-file",
+          accepts,
+          {seed({"orders", kFormat1Generation, {0, 2}, {{3, {0, true}}}, {{1, {}}}}),
+           seed({"orders", 9, {7, 2}, {{3, {8, true}}, {5, {9, false}}}, {{1, {}}}})}};
 }
 
 Parser KeyIds() {
