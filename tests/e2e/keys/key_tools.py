@@ -32,6 +32,12 @@ def contents(directory):
     return {path.name: path.read_bytes() for path in directory.iterdir()}
 
 
+def mark(key_dir, name):
+    """The name of the file that marks the generation of this name's state."""
+    generation = (key_dir / f"{name}.state").read_text().splitlines()[2].split()[1]
+    return f"{name}.{generation}.mark"
+
+
 @dataclass
 class KeyFile:
     """The key file as docs/formats.md describes it, with none of pqbatch's code."""
@@ -46,23 +52,27 @@ class KeyFile:
     scheme: bytes
     parameters: bytes
     body: bytes
+    generation: bytes  # Empty in format 1.
 
     @classmethod
     def parse(cls, data):
         assert hashlib.sha256(data[:-32]).digest() == data[-32:]
         magic, version, *values = cls.FIXED.unpack_from(data)
-        assert (magic, version) == (b"PQBATCHK", 1)
-        rest = data[cls.FIXED.size : -32]
+        assert magic == b"PQBATCHK"
+        generation = data[cls.FIXED.size :][: {1: 0, 2: 8}[version]]
+        rest = data[cls.FIXED.size + len(generation) : -32]
         while rest:
             end = 4 + int.from_bytes(rest[:4], "little")
             values.append(rest[4:end])
             rest = rest[end:]
-        return cls(*values)
+        return cls(*values, generation)
 
     def encode(self):
+        version = 2 if self.generation else 1
         data = self.FIXED.pack(
-            b"PQBATCHK", 1, self.protection, self.created, self.sha256, self.sha3
+            b"PQBATCHK", version, self.protection, self.created, self.sha256, self.sha3
         )
+        data += self.generation
         for field in (self.id, self.scheme, self.parameters, self.body):
             data += len(field).to_bytes(4, "little") + field
         return data + hashlib.sha256(data).digest()

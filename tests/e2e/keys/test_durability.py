@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import PQBATCH, ROOT, keygen
-from key_tools import contents, export, keys, listing
+from key_tools import contents, export, keys, listing, mark
 
 RAW_KEY = ROOT / "tests/vectors/bikel1-0.sk"
 KEYGEN = ["keygen", "--name", "k", "--scheme", "mlkem768"]
@@ -73,7 +73,7 @@ def test_kill_9_at_every_step_of_destroying_never_frees_the_number(two_keys):
         states.add(listing(trial)["k/2"][1])
         assert keygen(trial, "k", "mlkem768") == "k/3"
         keys(trial, *DESTROY[1:])
-        assert sorted(contents(trial)) == ["k.1.key", "k.3.key", "k.state"]
+        assert set(contents(trial)) == {"k.1.key", "k.3.key", "k.state", mark(trial, "k")}
     assert states == {"enabled", "destroyed"}
 
 

@@ -8,7 +8,7 @@ import stat
 
 import pytest
 from harness import ROOT, keygen, run
-from key_tools import KeyFile, contents, export, keys, listing
+from key_tools import KeyFile, contents, export, keys, listing, mark
 
 
 def mode(path):
@@ -35,6 +35,7 @@ def test_files_are_private_and_fit_a_kubernetes_secret(tmp_path):
     assert {path.name: mode(path) for path in key_dir.iterdir()} == {
         "a_b-0.1.key": 0o600,
         "a_b-0.state": 0o600,
+        mark(key_dir, "a_b-0"): 0o600,
     }
 
 
@@ -61,7 +62,7 @@ def test_a_name_rotates_without_its_key_files_changing(key_dir):
 
     keygen(key_dir, "k", "mlkem768")
     keygen(key_dir, "k", "mlkem1024")
-    files = contents(key_dir)
+    files = {path.name: path.read_bytes() for path in key_dir.glob("*.key")}
     assert states() == {"k/1": "mlkem768 enabled primary", "k/2": "mlkem1024 enabled -"}
     assert export(key_dir, "k") == export(key_dir, "k/1")
     keys(key_dir, "promote", "k/2")
@@ -80,7 +81,7 @@ def test_destroy_asks_first_and_spends_the_number(key_dir):
         keys(key_dir, "destroy", "k/1", stdin=answer, status=1)
         assert contents(key_dir) == before
     keys(key_dir, "destroy", "k/1", stdin=b"k/1\n")
-    assert list(contents(key_dir)) == ["k.state"]
+    assert sorted(contents(key_dir)) == [mark(key_dir, "k"), "k.state"]
     assert listing(key_dir)["k/1"][1] == "destroyed"
     assert keygen(key_dir, "k", "mlkem768") == "k/2"
 
