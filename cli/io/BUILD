@@ -93,6 +93,7 @@ cc_library(
         "//core/base:status",
         "//util:log",
         "@system//:absl",
+        "@system//:sodium",
     ],
 )
 

@@ -57,10 +57,6 @@ absl::StatusOr<Bytes> ReadPublicKey(const std::string& path, const Scheme& schem
   return ReadAndParse(path, [&](ByteView file) { return ParsePublicKey(file, scheme); });
 }
 
-absl::StatusOr<Bytes> ReadCiphertext(const std::string& path, const Scheme& scheme) {
-  return ReadAndParse(path, [&](ByteView file) { return ParseCiphertext(file, scheme); });
-}
-
 absl::StatusOr<Bytes> ReadPublicBytes(const std::string& path) {
   return ReadAndParse(path, ParsePublicBytes);
 }

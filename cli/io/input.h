@@ -18,11 +18,10 @@ namespace pqbatch::cli {
 // The bytes as they are, as for a plaintext. Standard input can be read only once.
 absl::StatusOr<SecretBytes> ReadInput(const std::string& path, size_t max_bytes);
 
-// Each has the size that `scheme` takes; a public key and a ciphertext have passed its checks.
+// Each has the size that `scheme` takes; a public key has passed its checks.
 absl::StatusOr<SecretBytes> ReadPrivateKey(const std::string& path, const Scheme& scheme);
 absl::StatusOr<SecretBytes> ReadSeed(const std::string& path, const Scheme& scheme);
 absl::StatusOr<Bytes> ReadPublicKey(const std::string& path, const Scheme& scheme);
-absl::StatusOr<Bytes> ReadCiphertext(const std::string& path, const Scheme& scheme);
 
 // A message, or a ciphertext whose scheme only the server knows.
 absl::StatusOr<Bytes> ReadPublicBytes(const std::string& path);

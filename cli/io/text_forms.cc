@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <sodium/utils.h>
 
 #include <optional>
 #include <utility>
@@ -13,19 +14,7 @@
 namespace pqbatch::cli {
 namespace {
 
-struct Encoding {
-  std::string_view mark;
-  size_t unit_bytes;
-  size_t low_byte;  // Its place in a unit.
-};
-constexpr Encoding kEncodings[] = {
-    {"\xef\xbb\xbf", 1, 0},
-    {"\xff\xfe", 2, 0},
-    {"\xfe\xff", 2, 1},
-    {"", 1, 0},
-    {"", 2, 0},
-    {"", 2, 1},
-};
+constexpr std::string_view kByteOrderMarks[] = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
 
 uint64_t MaskIfIn(uint64_t c, uint64_t first, uint64_t last) {
   return ~MaskIfLess(c, first) & ~MaskIfLess(last, c);
@@ -40,32 +29,42 @@ uint64_t MaskIfBase64(uint64_t c) {
          MaskIfEqual(c, '/') | MaskIfEqual(c, '-') | MaskIfEqual(c, '_');
 }
 
-// Public: the mask describes the file's layout, and not which digits it holds.
-bool Layout(uint64_t mask) { return Declassified(mask) != 0; }
+uint64_t MaskIfPrintable(uint64_t c) { return MaskIfIn(c, '!', '~') | MaskIfSpace(c); }
 
-// One byte per character, if the file is text in this encoding. A few stray characters are let
-// through, so that an error can point to them, and a PEM file's comments may hold them.
-std::optional<SecretBytes> AsCharacters(ByteView file, const Encoding& encoding) {
-  const size_t start = encoding.mark.size();
-  if (file.size() < start || (file.size() - start) % encoding.unit_bytes != 0) return std::nullopt;
-  SecretBytes text((file.size() - start) / encoding.unit_bytes);
-  uint64_t strays = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const uint8_t* const unit = &file[start + i * encoding.unit_bytes];
-    const uint8_t high = encoding.unit_bytes == 2 ? unit[1 - encoding.low_byte] : 0;
-    text[i] = Select<uint8_t>(MaskIfZero(high), unit[encoding.low_byte], 0xff);
-    strays += ~(MaskIfIn(text[i], '!', '~') | MaskIfSpace(text[i])) & 1;
-  }
-  const uint64_t marked = MaskIfBytesEqual(file.first(start), AsBytes(encoding.mark));
-  if (!Layout(marked & ~MaskIfLess(text.size(), 16 * strays))) return std::nullopt;
-  return text;
-}
+// Public: the mask tells where a file's spaces and markers are, and not which digits it holds.
+bool DeclassifyShape(uint64_t mask) { return Declassified(mask) != 0; }
 
-bool Is(uint8_t c, char marker) { return Layout(MaskIfEqual(c, marker)); }
+bool Is(uint8_t c, char marker) { return DeclassifyShape(MaskIfEqual(c, marker)); }
 
 bool StartsWith(ByteView text, std::string_view marker) {
   return text.size() >= marker.size() &&
-         Layout(MaskIfBytesEqual(text.first(marker.size()), AsBytes(marker)));
+         DeclassifyShape(MaskIfBytesEqual(text.first(marker.size()), AsBytes(marker)));
+}
+
+// Tells text from raw bytes. A few strays are let through, so that an error can point to them, and
+// a PEM file's comments may hold them.
+bool IsText(ByteView file) {
+  uint64_t strays = 0;
+  for (size_t i = 0; i < file.size(); ++i) {
+    const uint8_t partner = (i ^ 1) < file.size() ? file[i ^ 1] : 0;  // In a UTF-16 unit.
+    strays += ~(MaskIfPrintable(file[i]) | (MaskIfZero(file[i]) & MaskIfPrintable(partner))) & 1;
+  }
+  for (const std::string_view mark : kByteOrderMarks) {
+    if (file.size() < mark.size()) continue;
+    strays -= mark.size() & MaskIfBytesEqual(file.first(mark.size()), AsBytes(mark));
+  }
+  return DeclassifyShape(~MaskIfLess(file.size(), 16 * strays));
+}
+
+// All that counts in the text is ASCII, which UTF-8 and UTF-16 write alike but for zero bytes. So
+// the encoding need not be known.
+SecretBytes AsAscii(ByteView file) {
+  for (const std::string_view mark : kByteOrderMarks) {
+    if (StartsWith(file, mark)) file = file.subspan(mark.size());
+  }
+  SecretBytes text(file.begin(), file.end());
+  std::erase_if(text, [](uint8_t c) { return Is(c, '\0'); });
+  return text;
 }
 
 // The offset of the marker, or the text's size.
@@ -79,8 +78,8 @@ size_t Find(ByteView text, std::string_view marker) {
 
 // The length of the blank at the start of the text, or 0.
 size_t BlankBytes(ByteView text) {
-  if (Layout(MaskIfSpace(text[0]))) return 1;
-  if (Layout(MaskIfIn(text[0], '!', '~'))) return 0;
+  if (DeclassifyShape(MaskIfSpace(text[0]))) return 1;
+  if (DeclassifyShape(MaskIfIn(text[0], '!', '~'))) return 0;
   // Copying from a web page leaves no-break and zero-width spaces; DOS ended files with Ctrl-Z.
   for (const std::string_view blank :
        {"\xc2\xa0", "\xa0", "\xe2\x80\x8b", "\xef\xbb\xbf", "\x1a"}) {
@@ -111,64 +110,46 @@ ByteView WithoutQuotes(ByteView text) {
 
 // The digits, if the text is hex.
 std::optional<ByteView> HexDigits(ByteView text) {
-  if (text.size() > 2 && Layout(MaskIfEqual(text[0], '0') & MaskIfEqual(text[1] | 0x20, 'x'))) {
+  if (text.size() > 2 &&
+      DeclassifyShape(MaskIfEqual(text[0], '0') & MaskIfEqual(text[1] | 0x20, 'x'))) {
     text = text.subspan(2);
   }
   uint64_t all_hex = ~uint64_t{0};
   for (const uint8_t c : text) all_hex &= MaskIfHex(c) | MaskIfEqual(c, ':');
-  return Layout(all_hex) ? std::optional(text) : std::nullopt;
+  return DeclassifyShape(all_hex) ? std::optional(text) : std::nullopt;
 }
-
-// libsodium's decoders branch on each digit's validity, which secret tracking cannot tell from a
-// leak. These two decide once per file.
 
 absl::StatusOr<SecretBytes> DecodeHex(ByteView digits) {
-  const auto value = [](uint8_t c) { return (c & 15) + 9 * (c >> 6); };
-  SecretBytes bytes;
-  bytes.reserve(digits.size() / 2);
-  while (!digits.empty()) {
-    if (Is(digits[0], ':')) {
-      digits = digits.subspan(1);
-      continue;
-    }
-    if (digits.size() < 2 || Is(digits[1], ':')) {
-      return absl::InvalidArgumentError("it is hex with an odd number of digits; give all of it");
-    }
-    bytes.push_back(value(digits[0]) << 4 | value(digits[1]));
-    digits = digits.subspan(2);
+  SecretBytes bytes(digits.size());
+  size_t size = 0;
+  if (sodium_hex2bin(bytes.data(), bytes.size(), AsText(digits).data(), digits.size(), ":", &size,
+                     nullptr) != 0) {
+    return absl::InvalidArgumentError("it is hex with an odd number of digits; give all of it");
   }
+  bytes.resize(size);
   return bytes;
-}
-
-uint64_t Base64Value(uint64_t c) {
-  return ((MaskIfIn(c, 'A', 'Z') & (c - 'A')) | (MaskIfIn(c, 'a', 'z') & (c - 'a' + 26)) |
-          (MaskIfIn(c, '0', '9') & (c - '0' + 52)) |
-          ((MaskIfEqual(c, '+') | MaskIfEqual(c, '-')) & 62) |
-          ((MaskIfEqual(c, '/') | MaskIfEqual(c, '_')) & 63)) &
-         63;
 }
 
 absl::StatusOr<SecretBytes> DecodeBase64(ByteView text) {
   for (int i = 0; i < 2 && !text.empty() && Is(text.back(), '='); ++i) {
     text = text.first(text.size() - 1);
   }
-  SecretBytes bytes;
-  bytes.reserve(text.size());
-  uint64_t valid = ~uint64_t{0};
-  uint64_t bits = 0;
-  int bit_count = 0;
-  for (const uint8_t c : text) {
-    valid &= MaskIfBase64(c);
-    bits = bits << 6 | Base64Value(c);
-    bit_count += 6;
-    if (bit_count < 8) continue;
-    bit_count -= 8;
-    bytes.push_back(bits >> bit_count);
+  if (text.empty()) return SecretBytes();  // libsodium takes no null pointer.
+  // To try each alphabet in turn would show where the first digit is that only one of them has.
+  SecretBytes digits(text.begin(), text.end());
+  for (uint8_t& c : digits) {
+    c = Select<uint8_t>(MaskIfEqual(c, '-'), '+', Select<uint8_t>(MaskIfEqual(c, '_'), '/', c));
   }
-  if (bit_count < 6 && Layout(valid & MaskIfZero(bits & ((1 << bit_count) - 1)))) return bytes;
-  return absl::InvalidArgumentError(
-      "it looks like base64, but is cut short or has something added; give one whole value and "
-      "nothing else");
+  SecretBytes bytes(digits.size());
+  size_t size = 0;
+  if (sodium_base642bin(bytes.data(), bytes.size(), AsText(digits).data(), digits.size(), nullptr,
+                        &size, nullptr, sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0) {
+    return absl::InvalidArgumentError(
+        "it looks like base64, but is cut short or has something added; give one whole value and "
+        "nothing else");
+  }
+  bytes.resize(size);
+  return bytes;
 }
 
 // Names the place of a character that neither hex nor base64 has, and never a digit.
@@ -179,8 +160,8 @@ absl::Status CheckAlphabet(ByteView text, size_t from, size_t to) {
     const uint8_t c = text[at];
     const size_t blank = BlankBytes(text.subspan(at));
     if (at >= from && blank == 0 &&
-        !Layout(MaskIfBase64(c) | MaskIfEqual(c, '=') | MaskIfEqual(c, '"') |
-                MaskIfEqual(c, '\''))) {
+        !DeclassifyShape(MaskIfBase64(c) | MaskIfEqual(c, '=') | MaskIfEqual(c, '"') |
+                         MaskIfEqual(c, '\''))) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "it is text, but neither hex nor base64: see line %d, column %d; give one value and "
           "nothing else",
@@ -215,7 +196,7 @@ absl::Status WrongPemLabel(ByteView text, std::string_view wanted) {
   // The label ends where its capitals do, so that no digit of a broken file is quoted.
   size_t size = 0;
   while (size < rest.size() &&
-         Layout(MaskIfIn(rest[size], 'A', 'Z') | MaskIfEqual(rest[size], ' '))) {
+         DeclassifyShape(MaskIfIn(rest[size], 'A', 'Z') | MaskIfEqual(rest[size], ' '))) {
     ++size;
   }
   const std::string_view label = AsText(rest.first(size));
@@ -253,13 +234,9 @@ absl::Status PasswordError() {
 }
 
 absl::StatusOr<Decoded> DecodeText(ByteView file, std::string_view pem_label) {
-  for (const Encoding& encoding : kEncodings) {
-    const std::optional<SecretBytes> text = AsCharacters(file, encoding);
-    if (!text) continue;
-    return Find(*text, kPemBegin) < text->size() ? DecodePem(*text, pem_label)
-                                                 : DecodeDigits(*text);
-  }
-  return Decoded{SecretBytes(file.begin(), file.end()), ""};
+  if (!IsText(file)) return Decoded{SecretBytes(file.begin(), file.end()), ""};
+  const SecretBytes text = AsAscii(file);
+  return Find(text, kPemBegin) < text.size() ? DecodePem(text, pem_label) : DecodeDigits(text);
 }
 
 }  // namespace pqbatch::cli

@@ -1,7 +1,8 @@
 // The text that people wrap bytes in: hex, base64 and PEM. Pure functions of their input.
 //
-// Only the layout steers the code: whether the file is text, where its spaces and markers are, and
-// which alphabet it uses. The digits, which may be secret, are decoded in constant time.
+// Only the shape steers the code: whether the file is text, where its spaces and markers are, and
+// which alphabet it uses. The digits, which may be secret, go to libsodium's constant-time
+// decoders.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -20,7 +21,7 @@ struct Decoded {
 };
 
 // Decodes a file that is text, and copies any other. Random bytes pass for text with a chance under
-// 2^-33 at 32 bytes, and 2^-64 at 64.
+// 2^-32 at 32 bytes, and 2^-63 at 64.
 //
 // Takes UTF-8 and UTF-16 with or without a byte-order mark, any line ends and spaces, and quotes
 // around the whole. Hex may have either case, a leading 0x, and colons. Base64 may be URL-safe, and

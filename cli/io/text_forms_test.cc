@@ -61,6 +61,8 @@ TEST(TextFormsTest, EveryFormGivesTheSameBytes) {
         "\xff\xfe" + Utf16(base64 + "\r\n", false),
         "\xfe\xff" + Utf16(hex, true),
         Utf16(pem, false),
+        Utf16(base64, true),
+        "\xff\xfe" + Utf16(hex + "\xa0", false),
         pem,
         "Bag Attributes: cl\xc3\xa9\n" + Pem("CERTIFICATE", "AAAA") + pem + "trailer\n",
     };
@@ -78,6 +80,8 @@ TEST(TextFormsTest, RawBytesMayStartLikeText) {
     EXPECT_EQ(AsText(Decode(raw).value().bytes), raw);
   }
   EXPECT_EQ(Decode(std::string(96, '\0')).value().bytes.size(), 96);
+  const std::string sparse = "A" + std::string(94, '\0') + "B";
+  EXPECT_EQ(AsText(Decode(sparse).value().bytes), sparse);
 }
 
 TEST(TextFormsTest, NamesWhatIsWrong) {
@@ -89,6 +93,8 @@ TEST(TextFormsTest, NamesWhatIsWrong) {
       {"QUJDRB", "cut short"},
       {"QQ==QQ==", "something added"},
       {"0011\n22?3", "line 2, column 3"},
+      {"\xff\xfe" + Utf16("0011\n22?3", false), "line 2, column 3"},
+      {std::string(40, 'Q') + "\xc3\xa9" + "QQ", "line 1, column 41"},
       {pem + pem, "more than one key"},
       {pem.substr(0, 35), "no END line"},
       {Pem("PRIVATE KEY", "QU*D"), "line 2, column 3"},

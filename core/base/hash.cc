@@ -23,6 +23,22 @@ const EVP_MD* Fetch(const char* name) {
   return algorithm;
 }
 
+struct Algorithms {
+  const EVP_MD* sha256 = Fetch("SHA2-256");
+  const EVP_MD* sha3_256 = Fetch("SHA3-256");
+  const EVP_MD* sha512 = Fetch("SHA2-512");
+  const EVP_MD* shake256 = Fetch("SHAKE-256");
+};
+
+const Algorithms& Fetched() {
+  static const Algorithms kAlgorithms;
+  return kAlgorithms;
+}
+
+// Fetches before main, while no secret exists. A fetch compares strings on the heap, and glibc's
+// vector strcmp reads past a string's end into the next block, which could hold a seed.
+[[maybe_unused]] const Algorithms& kFetchedBeforeMain = Fetched();
+
 // OpenSSL keeps a copy of the state or of a block within this much stack.
 constexpr size_t kStackBytes = 2 << 10;
 
@@ -43,27 +59,23 @@ void Hash(const EVP_MD* algorithm, std::initializer_list<ByteView> parts, Mutabl
 }  // namespace
 
 Digest256 Sha256(std::initializer_list<ByteView> parts) {
-  static const EVP_MD* const kAlgorithm = Fetch("SHA2-256");
   Digest256 digest;
-  Hash(kAlgorithm, parts, digest);
+  Hash(Fetched().sha256, parts, digest);
   return digest;
 }
 
 Digest256 Sha3_256(std::initializer_list<ByteView> parts) {
-  static const EVP_MD* const kAlgorithm = Fetch("SHA3-256");
   Digest256 digest;
-  Hash(kAlgorithm, parts, digest);
+  Hash(Fetched().sha3_256, parts, digest);
   return digest;
 }
 
 void Sha512(std::initializer_list<ByteView> parts, std::span<uint8_t, 64> out) {
-  static const EVP_MD* const kAlgorithm = Fetch("SHA2-512");
-  Hash(kAlgorithm, parts, out);
+  Hash(Fetched().sha512, parts, out);
 }
 
 void Shake256(std::initializer_list<ByteView> parts, MutableByteView out) {
-  static const EVP_MD* const kAlgorithm = Fetch("SHAKE-256");
-  Hash(kAlgorithm, parts, out);
+  Hash(Fetched().shake256, parts, out);
 }
 
 }  // namespace pqbatch

@@ -22,6 +22,7 @@ cc_library(
     tags = ["manual"],
     deps = [
         ":plants",
+        ":sodium_decoders",
         "//cli/io:user_files",
         "//core/envelopes:message",
         "//core/math/mlkem",
@@ -34,6 +35,19 @@ cc_library(
         "//tests/support:vectors",
         "@system//:absl",
     ],
+)
+
+cc_library(
+    name = "sodium_decoders",
+    srcs = ["sodium_decoders.cc"],
+    linkopts = ["-Wl,--wrap=sodium_hex2bin,--wrap=sodium_base642bin"],
+    tags = ["manual"],
+    deps = [
+        "//core/base:constant_time",
+        "//core/base:secret",
+        "@system//:sodium",
+    ],
+    alwayslink = True,
 )
 
 cc_library(
@@ -67,6 +81,8 @@ cc_binary(
     srcs = [
         "code_arena.cc",
         "code_arena.h",
+        "string_watch.cc",
+        "string_watch.h",
         "trace_main.cc",
         "tracer.cc",
         "tracer.h",

@@ -59,6 +59,9 @@ int RunChecker(const Checker& checker, const std::vector<std::string>& arguments
         passed &= CatchesPlant(checker, fault, plant, isa);
       }
     }
+    for (const auto& [fault, plant] : checker.own_plants) {
+      passed &= CatchesPlant(checker, fault, plant, isa);
+    }
     for (const Scenario& scenario : scenarios) passed &= IsClean(checker, scenario, isa);
   }
   return passed ? 0 : 1;

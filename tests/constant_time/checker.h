@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/base/bytes.h"
@@ -31,6 +32,7 @@ enum class Fault {
   kBranch,
   kAddress,
   kDivision,
+  kStringBesideSecret,
   kLeftOnStack,
   kLeftInHeap,
   kBrokenCheck,
@@ -46,6 +48,7 @@ struct Checker {
   std::string name;
   std::vector<Fault> faults;  // Those that it can find.
   std::function<std::vector<Finding>(const Scenario&, Isa)> check;
+  std::vector<std::pair<Fault, Scenario>> own_plants = {};  // For faults that no kernel can hold.
 };
 
 // The body of a checker's main. Plants each fault in turn, and then checks the scenarios.

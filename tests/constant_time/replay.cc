@@ -131,6 +131,9 @@ std::string Describe(const Observation& seen) {
       return "an address depends on a secret, at " + Locate(seen.place);
     case Fault::kDivision:
       return "a division takes a secret, at " + Locate(seen.place);
+    case Fault::kStringBesideSecret:
+      return absl::StrFormat("a comparison may read a secret past the string that starts with '%s'",
+                             reinterpret_cast<const char*>(&seen.place));
     case Fault::kLeftOnStack:
       return absl::StrFormat("a secret stays on the stack, %d bytes down", seen.place);
     case Fault::kLeftInHeap:

@@ -18,7 +18,7 @@ namespace pqbatch::checks {
 // What a watcher saw at one place, and the fault that it is if replays differ in it.
 struct Observation {
   Fault fault;
-  uintptr_t place;  // An instruction, or for kLeftOnStack a depth.
+  uintptr_t place;  // An instruction, a depth in the stack, or a string's first bytes.
   uint64_t value;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/simd/isa.h"
 #include "tests/constant_time/replay.h"
+#include "tests/constant_time/string_watch.h"
 #include "tests/constant_time/tracer.h"
 
 namespace pqbatch::checks {
@@ -17,7 +18,9 @@ class TraceWatcher final : public ReplayWatcher {
   }
 
  private:
-  void Run(const std::function<void()>& operation) override { Trace(operation, Observe); }
+  void Run(const std::function<void()>& operation) override {
+    WatchStrings([&] { Trace(operation, Observe); });
+  }
 };
 
 }  // namespace
@@ -33,6 +36,9 @@ int main(int argc, char** argv) {
   const auto check = [](const auto& scenario, pqbatch::Isa isa) {
     return checks::CompareReplays(scenario, isa, checks::TraceWatcher::Start);
   };
-  return checks::RunChecker({"trace", {Fault::kBranch, Fault::kAddress, Fault::kDivision}, check},
+  return checks::RunChecker({"trace",
+                             {Fault::kBranch, Fault::kAddress, Fault::kDivision},
+                             check,
+                             {{Fault::kStringBesideSecret, checks::PlantedStringComparison()}}},
                             {argv + 1, argv + argc});
 }
