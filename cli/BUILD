@@ -32,3 +32,13 @@ cc_library(
         "//util:standard_streams",
     ],
 )
+
+cc_test(
+    name = "parser_test",
+    size = "small",
+    srcs = ["parser_test.cc"],
+    deps = [
+        ":parser",
+        "@system//:gtest_main",
+    ],
+)

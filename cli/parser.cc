@@ -1,26 +1,27 @@
 #include "cli/parser.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
 #include <CLI/CLI.hpp>
 #include <iostream>
-#include <utility>
 
 namespace pqbatch::cli {
 namespace {
 
 constexpr int kFailed = 1;
 constexpr int kWrongUsage = 2;
-constexpr std::pair<const char*, int> kByteUnits[] = {{"GiB", 30}, {"MiB", 20}, {"KiB", 10}};
 
 // An option that `parse` reads from text, and whose errors say that it takes `expected`.
 CLI::Option* AddParsed(CLI::App& app, const Flag& flag, const char* expected,
                        const std::function<bool(const std::string&)>& parse) {
   const auto read = [=, name = flag.name](const std::string& text) {
     if (parse(text)) return;
-    throw CLI::ValidationError(absl::StrCat(name, " takes ", expected, ", not '", text, "'"));
+    throw CLI::ValidationError(
+        absl::StrCat(name, " takes ", expected, ", not '", absl::Utf8SafeCHexEscape(text), "'"));
   };
   return app.add_option_function<std::string>(flag.name, read, flag.help);
 }
@@ -45,15 +46,16 @@ CLI::Option* Add(CLI::App& app, const Flag& flag, uint64_t* value) {
 }
 
 CLI::Option* Add(CLI::App& app, const Flag& flag, ByteCount* value) {
-  const auto parse = [value](absl::string_view text) {
-    int shift = 0;
-    for (const auto& [unit, bits] : kByteUnits) {
-      if (shift == 0 && absl::ConsumeSuffix(&text, unit)) shift = bits;
+  const auto parse = [value](const std::string& text) {
+    // CLI11 would read 010 as octal, wrap a negative number around, and take a unit alone.
+    std::string size(absl::StripPrefix(absl::StripAsciiWhitespace(text), "+"));
+    while (size.starts_with('0') && absl::ascii_isdigit(size[1])) size.erase(0, 1);
+    try {
+      return absl::ascii_isdigit(size[0]) && CLI::AsSizeValue(/*kb_is_1000=*/true)(size).empty() &&
+             absl::SimpleAtoi(size, &value->bytes);
+    } catch (const CLI::ValidationError&) {
+      return false;
     }
-    uint64_t number = 0;
-    if (!absl::SimpleAtoi(text, &number) || number > UINT64_MAX >> shift) return false;
-    value->bytes = number << shift;
-    return true;
   };
   const bool in_mebibytes = value->bytes > 0 && value->bytes % (1 << 20) == 0;
   return AddParsed(app, flag, "a size such as 4096, 64KiB, 512MiB or 2GiB", parse)

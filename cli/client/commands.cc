@@ -1,5 +1,8 @@
 #include "cli/client/commands.h"
 
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -25,8 +28,8 @@ absl::Status WriteSecret(std::string& secret, const std::string& path, bool forc
 struct Decapsulate {
   std::vector<Flag> Flags() {
     return {{"--key_id", &key_id, "The key's full id, such as orders/3.", /*required=*/true},
-            {"--in", &in, "The ciphertext: raw, hex or base64."},
-            {"--out", &out, "Where the shared secret goes."},
+            {"--in", &in, "The ciphertext: raw, hex or base64; - for stdin."},
+            {"--out", &out, "Where the shared secret goes; - for stdout."},
             {"--fingerprint", &fingerprint, "Fail unless the key has this fingerprint."},
             {"--route", &route, "The route that came with an ephemeral key."},
             ForceFlag(&force)};
@@ -42,10 +45,9 @@ struct Decapsulate {
     request.set_fingerprint(fingerprint);
     grpc::ClientContext context;
     connection.Prepare(context);
-    for (const char c : route) {
-      // gRPC aborts on a header that it cannot send.
-      if (c <= ' ' || c > '~')
-        return UsageError("--route must be as GenerateEphemeralKeys gave it");
+    // gRPC aborts on a header that it cannot send.
+    if (!std::ranges::all_of(route, absl::ascii_isgraph)) {
+      return UsageError("--route must be as GenerateEphemeralKeys gave it");
     }
     if (!route.empty()) context.AddMetadata("pqbatch-route", route);
     v1::DecapsulateResponse response;
@@ -66,8 +68,8 @@ struct Decrypt {
   std::vector<Flag> Flags() {
     return {{"--key_id", &key_id, "The key's full id, or its name if the message carries the id.",
              /*required=*/true},
-            {"--in", &in, "The message: raw, hex or base64."},
-            {"--out", &out, "Where the plaintext goes."},
+            {"--in", &in, "The message: raw, hex or base64; - for stdin."},
+            {"--out", &out, "Where the plaintext goes; - for stdout."},
             {"--associated_data", &associated_data, "The text that was given at encryption."},
             {"--associated_data_file", &associated_data_file, "The same, from a file."},
             ForceFlag(&force)};
