@@ -1,0 +1,34 @@
+"""Nothing that a release offered may disappear. More may be added."""
+
+import contextlib
+
+from harness import ROOT, wait_until
+from interface import api_facts, command_facts, metric_facts, used_server
+
+RELEASED = (ROOT / "tests/fixtures/release-835b312/interface.txt").read_text().splitlines()
+
+
+def lost(kinds, facts):
+    released = {line for line in RELEASED if line.split()[0] in kinds}
+    assert {line.split()[0] for line in released} == kinds
+    return sorted(released - set(facts))
+
+
+def test_every_rpc_and_field_remains():
+    assert lost({"rpc", "field", "enum"}, api_facts()) == []
+
+
+def test_every_command_and_flag_remains():
+    assert lost({"command", "flag"}, command_facts()) == []
+
+
+def test_every_rpc_answers_and_every_metric_remains(tmp_path):
+    with used_server(tmp_path) as server:
+
+        def lost_metrics():
+            return lost({"metric", "label"}, metric_facts(server.metrics_text()))
+
+        # A call may be counted just after its reply has left.
+        with contextlib.suppress(AssertionError):
+            wait_until(lambda: not lost_metrics(), seconds=10)
+        assert lost_metrics() == []
