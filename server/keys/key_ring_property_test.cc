@@ -166,9 +166,10 @@ class KeyRingPropertyTest : public ::testing::TestWithParam<int> {
     }
   }
 
+  // What a ring would start with, without the cost of its threads.
   void CheckFreshServer() {
-    const std::shared_ptr<const KeySet> keys = Open()->Snapshot();
-    for (const KeyEntry& entry : keys->entries()) {
+    const KeySelection fresh = KeyHistory().Update(ReadKeyDirectory(served_.path()).value().names);
+    for (const KeyEntry& entry : fresh.entries) {
       if (entry.state != KeyState::kEnabled) continue;
       const size_t step = StepOfStateFile(entry.id.name);
       ExpectAllowed(entry, step);
@@ -176,10 +177,6 @@ class KeyRingPropertyTest : public ::testing::TestWithParam<int> {
         EXPECT_TRUE(contents.name != entry.id.name || contents.step <= step) << file;
       }
     }
-  }
-
-  std::unique_ptr<KeyRing> Open() {
-    return KeyRing::Open({.directory = served_.path(), .isa = BestIsa()}).value();
   }
 
   std::mt19937 random_{static_cast<uint32_t>(GetParam())};
@@ -196,7 +193,8 @@ class KeyRingPropertyTest : public ::testing::TestWithParam<int> {
 TEST_P(KeyRingPropertyTest, NoOrderOfFilesUndoesARevocationOrChangesAKey) {
   constexpr size_t kRoundsPerBackup = 8;
   RunCommands(24);
-  const std::unique_ptr<KeyRing> ring = Open();
+  const std::unique_ptr<KeyRing> ring =
+      KeyRing::Open({.directory = served_.path(), .isa = BestIsa()}).value();
   for (size_t round = 0; round < kRoundsPerBackup * backups_.size() && !HasFailure(); ++round) {
     SCOPED_TRACE(round);
     for (size_t left = 1 + Below(3); left > 0; --left) Disturb(1 + round / kRoundsPerBackup);
