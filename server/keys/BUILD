@@ -64,6 +64,7 @@ cc_test(
 cc_test(
     name = "key_ring_property_test",
     size = "small",
+    timeout = "moderate",  # The commands wait for the disk.
     srcs = ["key_ring_property_test.cc"],
     deps = [
         ":key_ring",
