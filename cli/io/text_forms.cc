@@ -122,8 +122,8 @@ std::optional<ByteView> HexDigits(ByteView text) {
 absl::StatusOr<SecretBytes> DecodeHex(ByteView digits) {
   SecretBytes bytes(digits.size());
   size_t size = 0;
-  if (sodium_hex2bin(bytes.data(), bytes.size(), AsText(digits).data(), digits.size(), ":", &size,
-                     nullptr) != 0) {
+  if (sodium_hex2bin(bytes.data(), bytes.size(), reinterpret_cast<const char*>(digits.data()),
+                     digits.size(), ":", &size, nullptr) != 0) {
     return absl::InvalidArgumentError("it is hex with an odd number of digits; give all of it");
   }
   bytes.resize(size);
@@ -142,8 +142,9 @@ absl::StatusOr<SecretBytes> DecodeBase64(ByteView text) {
   }
   SecretBytes bytes(digits.size());
   size_t size = 0;
-  if (sodium_base642bin(bytes.data(), bytes.size(), AsText(digits).data(), digits.size(), nullptr,
-                        &size, nullptr, sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0) {
+  if (sodium_base642bin(bytes.data(), bytes.size(), reinterpret_cast<const char*>(digits.data()),
+                        digits.size(), nullptr, &size, nullptr,
+                        sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0) {
     return absl::InvalidArgumentError(
         "it looks like base64, but is cut short or has something added; give one whole value and "
         "nothing else");

@@ -15,10 +15,10 @@ namespace {
 template <typename Decode>
 int DecodeUnwatched(ByteView text, size_t digit_bits, uint8_t* out, const size_t* size,
                     Decode decode) {
-  if (size == nullptr) return decode(AsText(text).data());
+  if (size == nullptr) return decode(reinterpret_cast<const char*>(text.data()));
   const SecretBytes copy(text.begin(), text.end());
   Declassify(copy.data(), copy.size());  // It is not public: see above.
-  const int result = decode(AsText(copy).data());
+  const int result = decode(reinterpret_cast<const char*>(copy.data()));
   for (size_t i = 0; result == 0 && i < *size; ++i) {
     const size_t first = 8 * i / digit_bits;
     // Zero, unless a replay has changed the digits.
