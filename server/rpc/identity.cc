@@ -17,12 +17,20 @@ Caller FromHeader(const grpc::CallbackServerContext& context) {
 }
 
 Caller FromCertificate(const grpc::CallbackServerContext& context) {
-  Caller caller{.problem = "its certificate needs a URI or DNS subject alternative name"};
+  Caller caller{.problem =
+                    "its certificate needs a well-formed URI or DNS subject alternative name"};
   const auto certificate = context.auth_context();
   if (certificate == nullptr) return caller;
-  for (const char* kind : {GRPC_PEER_URI_PROPERTY_NAME, GRPC_PEER_DNS_PROPERTY_NAME}) {
-    for (const grpc::string_ref& name : certificate->FindPropertyValues(kind)) {
-      if (!name.empty()) caller.names.emplace_back(name.data(), name.size());
+  // The policy tells a name's kind by its shape, and an authority may vouch for only one kind. So
+  // a name that is shaped like the other kind is no name.
+  for (const grpc::string_ref& uri : certificate->FindPropertyValues(GRPC_PEER_URI_PROPERTY_NAME)) {
+    const std::string_view name(uri.data(), uri.size());
+    if (name.find(':') != std::string_view::npos) caller.names.emplace_back(name);
+  }
+  for (const grpc::string_ref& dns : certificate->FindPropertyValues(GRPC_PEER_DNS_PROPERTY_NAME)) {
+    const std::string_view name(dns.data(), dns.size());
+    if (!name.empty() && name.find_first_of(":/") == std::string_view::npos) {
+      caller.names.emplace_back(name);
     }
   }
   return caller;
