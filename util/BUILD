@@ -81,6 +81,7 @@ cc_test(
     deps = [
         ":change_detector",
         ":files",
+        ":line_writer",
         ":log",
         ":testing",
         "@system//:gtest_main",

@@ -1,4 +1,5 @@
-// The log: one line per event, on standard error. Thread-safe. Never log a secret.
+// The log: one line per event, on standard error. Thread-safe. Never log a secret. In a server it
+// does not block: see BufferStandardError.
 #pragma once
 
 #include <absl/strings/str_format.h>

@@ -1,10 +1,13 @@
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <string>
 
 #include "util/change_detector.h"
 #include "util/files.h"
+#include "util/line_writer.h"
 #include "util/log.h"
 #include "util/testing.h"
 
@@ -25,6 +28,45 @@ TEST(LogTest, NoByteBreaksALine) {
 TEST(LogTest, QuotesAndCutsACallersText) {
   EXPECT_EQ(Quoted("ab\n", 3), "'ab\\x0a'");
   EXPECT_EQ(Quoted("abcd", 3), "'abc...'");
+}
+
+constexpr std::chrono::minutes kPatience(1);
+
+LineWriter::Options SmallBuffer() {
+  return {.thread_name = "test", .buffer_bytes = 1000, .describe_gap = [](uint64_t dropped) {
+            return std::to_string(dropped) + "\n";
+          }};
+}
+
+TEST(LineWriterTest, AStuckReaderHoldsUpNeitherWritersNorTheEnd) {
+  int ends[2];
+  ASSERT_EQ(pipe(ends), 0);
+  const Descriptor reader(ends[0]);
+  const std::string filling(fcntl(ends[1], F_GETPIPE_SZ), 'x');
+  ASSERT_TRUE(WriteAll(ends[1], "pipe", AsBytes(filling)).ok());
+  LineWriter writer(Descriptor{ends[1]}, SmallBuffer());
+  for (int i = 0; i < 1000; ++i) EXPECT_EQ(writer.Write("four\n"), i == 0);
+  EXPECT_GE(writer.dropped_lines(), 600);  // It holds two buffers at most.
+  EXPECT_FALSE(writer.Flush(std::chrono::milliseconds(10)));
+  EXPECT_EQ(fcntl(ends[1], F_GETFL) & O_NONBLOCK, 0);
+}
+
+TEST(LineWriterTest, ReportsLostLinesOnceWritingWorksAgain) {
+  const TemporaryDirectory directory;
+  const std::string path = directory / "log";
+  int failures = 0;
+  LineWriter::Options options = SmallBuffer();
+  options.on_failure = [&] { ++failures; };
+  LineWriter writer(Descriptor(open("/dev/full", O_WRONLY)), options);
+  for (int i = 0; i < 3; ++i) {
+    writer.Write("lost\n");
+    ASSERT_TRUE(writer.Flush(kPatience));
+  }
+  writer.SwitchTo(Descriptor(creat(path.c_str(), 0600)));
+  writer.Write("kept\n");
+  ASSERT_TRUE(writer.Flush(kPatience));
+  EXPECT_EQ(AsText(ReadFile(path, 100).value()), "kept\n3\n");
+  EXPECT_EQ(failures, 1);
 }
 
 TEST(FilesTest, ReadsUpToTheLimitAndNoMore) {
