@@ -81,6 +81,7 @@ cc_library(
     deps = [
         ":key_set",
         "//core/base:bytes",
+        "//core/base:status",
         "//core/schemes:scheme",
         "@system//:absl",
     ],

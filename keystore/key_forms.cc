@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_format.h>
 
+#include "core/base/status.h"
+
 namespace pqbatch {
 namespace {
 
@@ -13,6 +15,7 @@ absl::Status Damaged(const StoredKey& key, absl::string_view reason) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<PreparedKey>> PrepareStoredKey(const StoredKey& key, Isa isa) {
+  if (key.scheme->info().damage_can_hide) RETURN_IF_ERROR(RebuildPublicKey(key, isa).status());
   auto prepared = key.scheme->Prepare(key.private_key, isa, key.public_key_sha3);
   const absl::Status status =
       prepared.ok()

@@ -12,7 +12,8 @@
 
 namespace pqbatch {
 
-// Checked by a round trip. Takes a few milliseconds.
+// Checked by Scheme::CheckRoundTrip, in a few milliseconds. Where damage can hide from that, it
+// first does all that RebuildPublicKey does.
 absl::StatusOr<std::unique_ptr<PreparedKey>> PrepareStoredKey(const StoredKey& key, Isa isa);
 
 // Checked against both stored hashes. Takes up to a few hundred milliseconds.

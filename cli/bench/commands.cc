@@ -21,11 +21,6 @@ using Words = std::vector<std::string>;
 
 constexpr size_t kMaxBatchSize = 4096;
 
-constexpr std::string_view kDefaultSchemes[] = {
-    "mceliece348864", "mceliece6688128", "mcbits4096t41",
-    "bikel1",         "bikel3",          "bikel5",
-    "qcbits32749",    "mlkem768",        "mceliece6688128f+mlkem768"};
-
 struct Options {
   Words schemes;
   Words isas;
@@ -51,7 +46,7 @@ absl::StatusOr<std::vector<const Scheme*>> ChooseSchemes(const Words& names) {
   std::vector<const Scheme*> schemes;
   if (names.empty()) {
     for (const Scheme* scheme : AllSchemes()) {
-      if (std::ranges::count(kDefaultSchemes, scheme->name()) > 0) schemes.push_back(scheme);
+      if (scheme->info().bench.by_default) schemes.push_back(scheme);
     }
   }
   for (const std::string& name : SplitAtCommas(names)) {
@@ -95,16 +90,10 @@ absl::StatusOr<std::vector<size_t>> ParseSizes(const char* flag, const Words& li
   return sizes;
 }
 
-// A server batches the ciphertexts of a stored key, and the making of keys that work once.
 std::vector<size_t> DefaultBatchSizes(const Scheme& scheme) {
-  if (scheme.info().pace.decapsulation_batch == 1) return {1};
-  return {1, kBatchWidth};
-}
-
-std::vector<size_t> DefaultKeyBatchSizes(const Scheme& scheme) {
-  if (scheme.name() == "qcbits32749") return {1, 100, 200, 300, 400};  // As its thesis has them.
-  if (scheme.info().pace.keygen_batch > 1) return {1, kBatchWidth};
-  return {1};
+  const size_t full = scheme.info().pace.decapsulation_batch;
+  if (full == 1) return {1};
+  return {1, full};
 }
 
 absl::StatusOr<bench::Plan> MakePlan(const Options& options, const Scheme& scheme) {
@@ -114,7 +103,7 @@ absl::StatusOr<bench::Plan> MakePlan(const Options& options, const Scheme& schem
   ASSIGN_OR_RETURN(plan.batch_sizes, ParseSizes("--batch_size", options.batch_sizes));
   ASSIGN_OR_RETURN(plan.key_batch_sizes, ParseSizes("--key_batch_size", options.key_batch_sizes));
   if (plan.batch_sizes.empty()) plan.batch_sizes = DefaultBatchSizes(scheme);
-  if (plan.key_batch_sizes.empty()) plan.key_batch_sizes = DefaultKeyBatchSizes(scheme);
+  if (plan.key_batch_sizes.empty()) plan.key_batch_sizes = scheme.info().bench.key_batch_sizes;
   if (options.operation == bench::kDecapsulate) {
     plan.key_batch_sizes.clear();
   } else if (options.operation == bench::kKeygen) {

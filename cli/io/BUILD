@@ -10,6 +10,7 @@ cc_library(
     deps = [
         "//core/base:bytes",
         "//core/base:secret",
+        "//core/schemes:registry",
         "//core/schemes:scheme",
         "@system//:absl",
         "@system//:crypto",

@@ -1,15 +1,15 @@
 #include "cli/io/der_keys.h"
 
-#include <absl/strings/str_cat.h>
 #include <openssl/asn1.h>
 #include <openssl/err.h>
 #include <openssl/objects.h>
 
 #include <algorithm>
 #include <initializer_list>
-#include <map>
 #include <memory>
 #include <vector>
+
+#include "core/schemes/registry.h"
 
 namespace pqbatch::cli {
 namespace {
@@ -82,32 +82,6 @@ std::optional<DerKey> WithAlgorithm(DerKey::Kind kind, const Element& algorithm,
   return DerKey{kind, text, contents};
 }
 
-// Each library numbers its schemes from 1 under one arc, set by set and then variant by variant.
-std::map<std::string, std::string> ListOids() {
-  using Names = std::initializer_list<const char*>;
-  std::map<std::string, std::string> schemes;
-  const auto add = [&](const char* arc, const char* family, Names sets, Names variants) {
-    int number = 0;
-    for (const char* set : sets) {
-      for (const char* variant : variants) {
-        schemes[absl::StrCat(arc, ".", ++number)] = absl::StrCat(family, set, variant);
-      }
-    }
-  };
-  // Bouncy Castle's own, which Botan shares.
-  add("1.3.6.1.4.1.22554.5.1", "mceliece", {"348864", "460896", "6688128", "6960119", "8192128"},
-      {"", "f"});
-  add("1.3.6.1.4.1.22554.5.8", "bikel", {"1", "3", "5"}, {""});
-  // Botan's own.
-  add("1.3.6.1.4.1.25258.1.18", "mceliece", {"6688128", "6960119", "8192128"}, {"pc", "pcf"});
-  // ISO/IEC 18033-2.
-  add("1.0.18033.2.2.6", "mceliece", {"460896", "6688128", "6960119", "8192128"},
-      {"", "f", "pc", "pcf"});
-  // NIST.
-  add("2.16.840.1.101.3.4.4", "mlkem", {"512", "768", "1024"}, {""});
-  return schemes;
-}
-
 SecretBytes Copy(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
 
 }  // namespace
@@ -129,9 +103,11 @@ std::optional<DerKey> ParseDerKey(ByteView der) {
 }
 
 std::string SchemeOfOid(const std::string& oid) {
-  static const auto* const kSchemes = new std::map(ListOids());
-  const auto found = kSchemes->find(oid);
-  return found == kSchemes->end() ? "" : found->second;
+  for (const Scheme* scheme : AllSchemes()) {
+    if (std::ranges::count(scheme->info().oids, oid) > 0) return scheme->name();
+  }
+  // It has no row, but is common enough for an error to name it.
+  return oid == "2.16.840.1.101.3.4.4.1" ? "mlkem512" : "";
 }
 
 UnwrappedKey UnwrapPrivateKey(ByteView contents, const Scheme& scheme) {

@@ -14,11 +14,6 @@ namespace {
 
 constexpr Item kItems[] = {Item::kPrivateKey, Item::kPublicKey, Item::kCiphertext, Item::kSeed};
 
-// Round 3 added the seed and the pivots to the key; round 4 took the confirmation off the
-// ciphertext.
-constexpr size_t kSeedAndPivotBytes = 40;
-constexpr size_t kConfirmationBytes = 32;
-
 const char* Name(Item item) {
   if (item == Item::kPrivateKey) return "private key";
   if (item == Item::kPublicKey) return "public key";
@@ -46,19 +41,9 @@ std::string SchemesThatFit(Item item, size_t size) {
   return absl::StrJoin(names, " or ");
 }
 
-std::string EarlierRound(Item item, const Scheme& scheme, size_t size) {
-  if (!scheme.name().starts_with("mceliece") || scheme.name().find('+') != std::string::npos) {
-    return "";
-  }
-  if (item == Item::kPrivateKey && size + kSeedAndPivotBytes == UsualSize(item, scheme)) {
-    return "that is the size in an earlier round of Classic McEliece, whose keys do not fit round "
-           "4";
-  }
-  if (item == Item::kCiphertext && size == UsualSize(item, scheme) + kConfirmationBytes &&
-      scheme.name().find("pc") == std::string::npos) {
-    return "that is the size in the pc variant, and in an earlier round of Classic McEliece";
-  }
-  return "";
+WrongSize KnownWrongSize(Item item, const Scheme& scheme) {
+  if (item == Item::kPrivateKey) return scheme.info().wrong_private_key;
+  return item == Item::kCiphertext ? scheme.info().wrong_ciphertext : WrongSize();
 }
 
 std::string LikelyCause(Item item, const Scheme& scheme, ByteView bytes) {
@@ -70,7 +55,7 @@ std::string LikelyCause(Item item, const Scheme& scheme, ByteView bytes) {
                           other == Item::kSeed ? ", which `keygen --seed_file` takes" : "");
     }
   }
-  if (std::string cause = EarlierRound(item, scheme, size); !cause.empty()) return cause;
+  if (const WrongSize known = KnownWrongSize(item, scheme); size == known.bytes) return known.cause;
   if (const std::string names = SchemesThatFit(item, size); !names.empty()) {
     return absl::StrCat("that is the size for another set: ", names);
   }

@@ -23,11 +23,7 @@ struct Options {
   bool all = false;
 };
 
-// Of the hybrids, the short list keeps those of the set that is recommended for them.
-bool InShortList(const Scheme* scheme) {
-  return scheme->name().find('+') == std::string::npos ||
-         scheme->name().starts_with("mceliece6688128f+");
-}
+bool InShortList(const Scheme* scheme) { return scheme->info().in_short_list; }
 
 std::string Wrapped(const std::string& text) {
   constexpr size_t kWidth = 96;

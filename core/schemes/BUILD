@@ -35,10 +35,11 @@ cc_library(
 
 cc_library(
     name = "self_test",
-    srcs = ["self_test.cc"],
+    srcs = ["known_answers.cc"],
     hdrs = ["self_test.h"],
     deps = [
         ":registry",
+        ":scheme",
         "//core/base:status",
         "//core/simd:isa",
         "@system//:absl",
@@ -53,5 +54,31 @@ cc_test(
         ":registry",
         ":self_test",
         "@system//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "table_test",
+    size = "medium",
+    srcs = ["table_test.cc"],
+    deps = [
+        ":registry",
+        ":self_test",
+        "//core/simd:isa",
+        "//tests/support:schemes",
+        "//tests/support:testing",
+        "//tests/support:vectors",
+        "@system//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "doc_test",
+    size = "small",
+    srcs = ["doc_test.cc"],
+    data = ["//docs:schemes.md"],
+    deps = [
+        ":registry",
+        "@system//:absl",
     ],
 )

@@ -5,6 +5,7 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
 #include <string>
 
 #include "core/schemes/goppa/schemes.h"
@@ -15,7 +16,7 @@
 namespace pqbatch {
 namespace {
 
-// Each family's file returns its schemes, which live as long as the process.
+// Each family's file holds its rows. The schemes live as long as the process.
 std::vector<const Scheme*> ListSchemes() {
   const std::vector<const Scheme*> mceliece = ClassicMcElieceSchemes();
   std::vector<const Scheme*> all;
@@ -26,10 +27,9 @@ std::vector<const Scheme*> ListSchemes() {
   return all;
 }
 
-std::string CanonicalName(std::string_view name) {
-  const std::string plain = absl::StrReplaceAll(absl::AsciiStrToLower(std::string(name)),
-                                                {{"-", ""}, {"_", ""}, {" ", ""}});
-  return absl::StrReplaceAll(plain, {{"classicmceliece", "mceliece"}});
+std::string PlainName(std::string_view name) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(std::string(name)),
+                             {{"-", ""}, {"_", ""}, {" ", ""}});
 }
 
 }  // namespace
@@ -40,9 +40,10 @@ const std::vector<const Scheme*>& AllSchemes() {
 }
 
 absl::StatusOr<const Scheme*> FindScheme(std::string_view name) {
-  const std::string canonical = CanonicalName(name);
+  const std::string plain = PlainName(name);
   for (const Scheme* scheme : AllSchemes()) {
-    if (scheme->name() == canonical) return scheme;
+    if (scheme->name() == plain || std::ranges::count(scheme->info().aliases, plain) > 0)
+      return scheme;
   }
   return absl::InvalidArgumentError(
       absl::StrFormat("unknown scheme '%s'; `pqbatch schemes` lists them",

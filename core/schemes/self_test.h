@@ -1,14 +1,23 @@
+// Known answers, which catch a miscompiled kernel or a faulty CPU: either gives plausible secrets.
 #pragma once
 
 #include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
+#include <string>
+
+#include "core/schemes/scheme.h"
 #include "core/simd/dispatch.h"
 
 namespace pqbatch {
 
-// Checks one scheme of each engine against known answers: its key from a seed, and good and bad
-// ciphertexts alone and in a full batch. A miscompiled kernel or a faulty CPU would otherwise give
-// plausible secrets. Takes about a tenth of a second.
+// The SHA-256, in hex, of the public key whose seed is all ones and of that key's secret for a bad
+// ciphertext: the byte 1 followed by zeros. Fails unless good and bad ciphertexts each give one
+// secret, alone and in a full batch.
+absl::StatusOr<std::string> ComputeKnownAnswer(const Scheme& scheme, Isa isa);
+
+// Checks the answers that the table marks for start-up, one for each engine. Takes about a tenth of
+// a second.
 absl::Status SelfTest(Isa isa);
 
 }  // namespace pqbatch

@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 
 #include <filesystem>
-#include <map>
 #include <memory>
 
 #include "core/base/status.h"
@@ -64,19 +63,18 @@ absl::StatusOr<Function*> Find(void* handle, const std::string& symbol) {
       absl::StrFormat("%s; is that the library that its flag names?", dlerror()));
 }
 
-absl::StatusOr<PeerKem> FromLibmceliece(void* handle, const std::string& name) {
+absl::StatusOr<PeerKem> FromLibmceliece(void* handle, const Scheme& scheme) {
   using Generate = void(uint8_t*, uint8_t*);
   using Encapsulate = int(uint8_t*, uint8_t*, const uint8_t*);
   using Decapsulate = int(uint8_t*, const uint8_t*, const uint8_t*);
-  ASSIGN_OR_RETURN(const Scheme* const scheme, FindScheme(name));
-  const std::string prefix = "mceliece_kem_" + name.substr(std::string("mceliece").size());
+  const std::string& prefix = scheme.info().bench.peer_name;
   ASSIGN_OR_RETURN(auto* const generate, Find<Generate>(handle, prefix + "_keypair"));
   ASSIGN_OR_RETURN(auto* const encapsulate, Find<Encapsulate>(handle, prefix + "_enc"));
   ASSIGN_OR_RETURN(auto* const decapsulate, Find<Decapsulate>(handle, prefix + "_dec"));
   return PeerKem{
       .library = "libmceliece",
-      .scheme = scheme,
-      .private_key_bytes = scheme->info().private_key_bytes,
+      .scheme = &scheme,
+      .private_key_bytes = scheme.info().private_key_bytes,
       .generate_key =
           [=](auto... arguments) {
             generate(arguments...);
@@ -99,7 +97,7 @@ struct OqsKem {
   size_t secret_bytes;
 };
 
-absl::StatusOr<PeerKem> FromLiboqs(void* handle, const Scheme& scheme, const std::string& name) {
+absl::StatusOr<PeerKem> FromLiboqs(void* handle, const Scheme& scheme) {
   using Generate = int(const OqsKem*, uint8_t*, uint8_t*);
   using Encapsulate = int(const OqsKem*, uint8_t*, uint8_t*, const uint8_t*);
   using Decapsulate = int(const OqsKem*, uint8_t*, const uint8_t*, const uint8_t*);
@@ -110,8 +108,9 @@ absl::StatusOr<PeerKem> FromLiboqs(void* handle, const Scheme& scheme, const std
   ASSIGN_OR_RETURN(auto* const encapsulate, Find<Encapsulate>(handle, "OQS_KEM_encaps"));
   ASSIGN_OR_RETURN(auto* const decapsulate, Find<Decapsulate>(handle, "OQS_KEM_decaps"));
   initialize();
-  const std::shared_ptr<OqsKem> kem(create(name.c_str()), destroy);
   const SchemeInfo& info = scheme.info();
+  const std::string& name = info.bench.peer_name;
+  const std::shared_ptr<OqsKem> kem(create(name.c_str()), destroy);
   if (!kem || kem->public_key_bytes != info.public_key_bytes ||
       kem->ciphertext_bytes != info.ciphertext_bytes || kem->secret_bytes != info.secret_bytes) {
     return absl::InvalidArgumentError(absl::StrFormat(
@@ -137,22 +136,14 @@ absl::StatusOr<Peers> Peers::Load(const std::string& libmceliece, const std::str
 }
 
 absl::StatusOr<std::optional<PeerKem>> Peers::For(const Scheme& scheme) const {
-  const std::map<std::string, std::string> nearest = {{"mcbits4096t41", "mceliece348864"},
-                                                      {"ntskem1264", "mceliece348864"},
-                                                      {"ntskem1380", "mceliece460896"},
-                                                      {"ntskem13136", "mceliece8192128"}};
-  const std::map<std::string, std::string> in_liboqs = {{"bikel1", "BIKE-L1"},
-                                                        {"bikel3", "BIKE-L3"},
-                                                        {"bikel5", "BIKE-L5"},
-                                                        {"mlkem768", "ML-KEM-768"},
-                                                        {"mlkem1024", "ML-KEM-1024"}};
-  std::string name = scheme.name().substr(0, scheme.name().find('+'));
-  if (nearest.contains(name)) name = nearest.at(name);
+  const Benchmarking& bench = scheme.info().bench;
   std::optional<PeerKem> peer;
-  if (libmceliece_ != nullptr && name.starts_with("mceliece")) {
-    ASSIGN_OR_RETURN(peer, FromLibmceliece(libmceliece_, name));
-  } else if (liboqs_ != nullptr && in_liboqs.contains(name)) {
-    ASSIGN_OR_RETURN(peer, FromLiboqs(liboqs_, scheme, in_liboqs.at(name)));
+  if (bench.peer == Benchmarking::kNoPeer) return peer;
+  ASSIGN_OR_RETURN(const Scheme* const same_bytes, FindScheme(bench.peer_scheme));
+  if (bench.peer == Benchmarking::kLibmceliece && libmceliece_ != nullptr) {
+    ASSIGN_OR_RETURN(peer, FromLibmceliece(libmceliece_, *same_bytes));
+  } else if (bench.peer == Benchmarking::kLiboqs && liboqs_ != nullptr) {
+    ASSIGN_OR_RETURN(peer, FromLiboqs(liboqs_, *same_bytes));
   }
   return peer;
 }

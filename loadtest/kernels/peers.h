@@ -35,8 +35,7 @@ class Peers {
   // empty one leaves that peer out. The libraries stay loaded for as long as the process lives.
   static absl::StatusOr<Peers> Load(const std::string& libmceliece, const std::string& liboqs);
 
-  // What `scheme` is compared with, if that peer is loaded: the same scheme, a hybrid's McEliece
-  // part, or the Classic McEliece set nearest to McBits or NTS-KEM.
+  // The peer that the scheme's row names, if it is loaded.
   absl::StatusOr<std::optional<PeerKem>> For(const Scheme& scheme) const;
 
  private:

@@ -42,8 +42,10 @@ std::string Ratio(const Measurement& measurement) {
 }  // namespace
 
 std::string TablePreamble() {
-  return absl::StrCat(kUnit, " per item, on one core of ", CpuName(),
-                      ".\nEach figure is the best call; the ratio is the peer's time over ours.\n");
+  return absl::StrCat(
+      kUnit, " per item, on one core of ", CpuName(),
+      ".\nEach figure is the best call; the ratio is how many times faster than the "
+      "peer it is.\n");
 }
 
 std::string TableHeading(const Measurement& first) {

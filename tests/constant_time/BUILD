@@ -24,7 +24,7 @@ cc_library(
         ":plants",
         ":sodium_decoders",
         "//cli/io:user_files",
-        "//core/envelopes:message",
+        "//core/envelopes",
         "//core/math/mlkem",
         "//core/schemes:registry",
         "//core/schemes/qcmdpc",

@@ -1,11 +1,13 @@
 #include "tests/constant_time/scenarios.h"
 
+#include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "core/base/constant_time.h"
 #include "core/base/random.h"
 #include "core/base/status.h"
-#include "core/envelopes/message.h"
+#include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
 #include "tests/constant_time/key_scenarios.h"
 #include "tests/constant_time/plants.h"
@@ -18,8 +20,8 @@ namespace {
 // Takes the watched operations on one key in the order in which a server meets them.
 class KeyLife {
  public:
-  KeyLife(const std::string& scheme, Watcher& watcher, Isa isa)
-      : scheme_(*ValueOf(FindScheme(scheme))), watcher_(watcher), isa_(isa) {}
+  KeyLife(const Scheme& scheme, Watcher& watcher, Isa isa)
+      : scheme_(scheme), watcher_(watcher), isa_(isa) {}
 
   void Generate() {
     const size_t count = std::min<size_t>(scheme_.info().pace.keygen_batch, 3);
@@ -38,12 +40,12 @@ class KeyLife {
 
   // In place of Generate, which takes long under Valgrind.
   void Load() {
-    const std::string first_part = scheme_.name().substr(0, scheme_.name().find('+'));
-    const KeyVector known = LoadVectors(first_part).front();
+    const std::vector<const Scheme*>& parts = scheme_.info().parts;
+    const KeyVector known = LoadVectors((parts.empty() ? &scheme_ : parts.front())->name()).front();
     key_.private_key.assign(known.private_key.begin(), known.private_key.end());
     key_.private_key.resize(scheme_.info().private_key_bytes, 1);  // A hybrid's second part.
     Classify(key_.private_key.data(), key_.private_key.size());
-    if (first_part != scheme_.name()) {
+    if (!parts.empty()) {
       sent_ = ValueOf(scheme_.DoEncapsulateToSelf({key_.private_key, hash_}, isa_));
       return;
     }
@@ -81,23 +83,23 @@ class KeyLife {
   }
 
   // Each path that the number of ciphertexts can choose.
-  void DecapsulateEveryWay(size_t batch) {
+  void DecapsulateEveryWay() {
+    const size_t batch = scheme_.info().coverage.watched_batch;
     Decapsulate("decapsulate one", 1);
     received_ = Decapsulate("decapsulate a few", 5);
     if (batch == 0 || scheme_.info().pace.decapsulation_batch == 1) return;
     Decapsulate("decapsulate a batch", batch);
   }
 
-  void ExchangeMessages() {
-    constexpr char kKeyId[] = "orders/1";
+  void ExchangeMessages(const Envelope& envelope) {
+    const Addressee to{scheme_, "orders/1"};
     const SecretBytes plaintext = RandomSecret(700);  // Reaches the ciphers' widest code.
-    Bytes message;
-    watcher_.Step("encrypt",
-                  [&] { message = ValueOf(SealMessage(scheme_, kKeyId, sent_, plaintext, {})); });
+    Bytes message(ValueOf(envelope.SealedBytes(to, plaintext.size(), {})));
+    Encapsulation fresh = sent_;
+    watcher_.Step("encrypt", [&] { envelope.Seal(to, std::move(fresh), plaintext, {}, message); });
     SecretBytes opened(plaintext.size());
     const auto opens = [&] {
-      return OpenMessage(ValueOf(ParseMessage(scheme_, kKeyId, message, {})), received_, opened)
-          .ok();
+      return envelope.Open(ValueOf(envelope.Parse(to, message, {})), received_, opened).ok();
     };
     watcher_.Step("decrypt", [&] { Require(opens(), "the message opens"); });
     watcher_.ExpectSecret(opened);
@@ -116,63 +118,48 @@ class KeyLife {
   std::unique_ptr<PreparedKey> prepared_;
 };
 
-Scenario EveryOperation(const std::string& scheme, size_t batch) {
-  return {scheme, [=](Watcher& watcher, Isa isa) {
+Scenario SchemeScenario(const Scheme& scheme, Watched watched) {
+  const bool everything = watched == Watched::kEverything;
+  return {everything ? scheme.name() : scheme.name() + "-decryption",
+          [&scheme, everything](Watcher& watcher, Isa isa) {
             KeyLife life(scheme, watcher, isa);
-            life.Generate();
+            if (everything) {
+              life.Generate();
+            } else {
+              life.Load();
+            }
             life.Prepare();
-            life.DecapsulateEveryWay(batch);
-            life.ExchangeMessages();
+            life.DecapsulateEveryWay();
+            for (const EnvelopeKind kind : scheme.info().envelopes) {
+              life.ExchangeMessages(*ValueOf(ChooseEnvelope(scheme, kind)));
+            }
           }};
 }
 
-Scenario Decryption(const std::string& scheme, size_t batch) {
-  return {scheme + "-decryption", [=](Watcher& watcher, Isa isa) {
-            KeyLife life(scheme, watcher, isa);
-            life.Load();
-            life.Prepare();
-            life.DecapsulateEveryWay(batch);
-            life.ExchangeMessages();
-          }};
-}
-
-}  // namespace
-
-std::vector<Scenario> QuickScenarios() {
-  std::vector<Scenario> scenarios = {
-      EveryOperation("mceliece348864f", kBatchWidth + 101),
-      EveryOperation("mceliece460896pcf", kBatchWidth),
-      Decryption("mceliece6960119", kBatchWidth),
-      Decryption("mcbits4096t41", kBatchWidth),
-      EveryOperation("ntskem1264", kBatchWidth),
-      EveryOperation("bikel1", 0),
-      EveryOperation("qcbits32749", 0),
-      EveryOperation("mlkem768", kBatchWidth),
-      EveryOperation("mlkem1024", 37),
-      // A hybrid's batches are those of its parts.
-      Decryption("mceliece348864f+mlkem768", 0),
-      Decryption("mceliece348864f+x25519", 0),
-  };
+std::vector<Scenario> Scenarios(bool thorough) {
+  std::vector<Scenario> scenarios;
+  for (const Scheme* scheme : AllSchemes()) {
+    const Coverage& coverage = scheme->info().coverage;
+    const Watched watched =
+        thorough ? std::max(coverage.routinely, coverage.thoroughly) : coverage.routinely;
+    if (watched != Watched::kNothing) scenarios.push_back(SchemeScenario(*scheme, watched));
+  }
   for (Scenario& scenario : KeyScenarios()) scenarios.push_back(std::move(scenario));
   return scenarios;
 }
 
-std::vector<Scenario> AllScenarios() {
-  std::vector<Scenario> scenarios = QuickScenarios();
-  for (const char* scheme :
-       {"mceliece348864+x25519", "mceliece6688128f+mlkem1024", "mcbits4096t41", "mceliece6960119f",
-        "mceliece8192128f", "ntskem1380", "ntskem13136", "bikel3", "bikel5"}) {
-    scenarios.push_back(EveryOperation(scheme, kBatchWidth));
-  }
-  return scenarios;
-}
+}  // namespace
+
+std::vector<Scenario> QuickScenarios() { return Scenarios(/*thorough=*/false); }
+std::vector<Scenario> AllScenarios() { return Scenarios(/*thorough=*/true); }
 
 absl::StatusOr<Scenario> FindScenario(const std::string& name) {
-  for (Scenario& scenario : AllScenarios()) {
-    if (scenario.name == name) return std::move(scenario);
+  for (const std::vector<Scenario>& scenarios : {QuickScenarios(), AllScenarios()}) {
+    const auto found = std::ranges::find(scenarios, name, &Scenario::name);
+    if (found != scenarios.end()) return *found;
   }
   ASSIGN_OR_RETURN(const Scheme* scheme, FindScheme(name));
-  return EveryOperation(scheme->name(), kBatchWidth);
+  return SchemeScenario(*scheme, Watched::kEverything);
 }
 
 std::vector<Scenario> PlantedScenarios(Fault fault) {
@@ -193,7 +180,7 @@ std::vector<Scenario> PlantedScenarios(Fault fault) {
     if (plant.fault != fault) continue;
     scenarios.push_back(
         {plant.name, [plant](Watcher& watcher, Isa isa) {
-           KeyLife life("mlkem768", watcher, isa);
+           KeyLife life(*ValueOf(FindScheme("mlkem768")), watcher, isa);
            life.Generate();
            life.Prepare();
            const SecretBytes secret = life.Decapsulate("decapsulate", 2);

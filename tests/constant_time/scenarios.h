@@ -10,11 +10,10 @@
 
 namespace pqbatch::checks {
 
-// Every operation for a small scheme of each family and field size, all but making keys for
-// a large code, McBits and the hybrids, and the key files and key formats.
+// What each scheme's row asks to have watched routinely, and the key files and key formats.
 std::vector<Scenario> QuickScenarios();
 
-// Those, and every operation for every size of every family.
+// The same, with what each row asks to have watched thoroughly.
 std::vector<Scenario> AllScenarios();
 
 // One of the above by its name, or every operation for the scheme of that name.

@@ -36,6 +36,7 @@ cc_binary(
         "//server/access:policy",
         "//server/calls:messages",
         "//tests/support:require",
+        "//tests/support:schemes",
         "//tests/support:testing",
         "@system//:absl",
     ],

@@ -13,6 +13,7 @@
 #include "keystore/state_file.h"
 #include "tests/fuzz/parsers.h"
 #include "tests/support/require.h"
+#include "tests/support/schemes.h"
 #include "tests/support/testing.h"
 
 namespace pqbatch::checks {
@@ -110,14 +111,28 @@ bool AcceptsUserFile(const Scheme& scheme, ByteView file) {
   return private_key.ok() || public_key.ok() || ciphertext.ok() || seed.ok();
 }
 
-Parser UserFiles(const char* name, std::vector<std::string> seeds) {
-  const Scheme* const scheme = ValueOf(FindScheme(name));
-  seeds.emplace_back(scheme->info().ciphertext_bytes, '\0');
-  return {absl::StrCat("file-", name),
-          [scheme](ByteView input) { return AcceptsUserFile(*scheme, input); }, std::move(seeds)};
+Parser UserFiles(const std::string& name, const Scheme& scheme, std::vector<std::string> seeds) {
+  return {name, [&scheme](ByteView input) { return AcceptsUserFile(scheme, input); },
+          std::move(seeds)};
 }
 
-Parser MlKemFiles() {
+// A ciphertext, and whichever keys fit in an input. Large keys take long to make, so any bytes
+// stand in for their private keys: those prepare, and then fail the round trip.
+Parser RawFiles(const Scheme& scheme) {
+  constexpr size_t kMaxInputBytes = 8192;  // As run_fuzzer in tools/dev/checks.sh has it.
+  const SchemeInfo& info = scheme.info();
+  std::vector<std::string> seeds = {std::string(info.ciphertext_bytes, '\0')};
+  if (info.public_key_bytes < kMaxInputBytes) {
+    const KeyPair key = ValueOf(scheme.KeyFromSeed(Bytes(info.seed_bytes, 1), BestIsa()));
+    seeds.insert(seeds.end(), {Text(key.private_key), Text(key.public_key)});
+  } else {
+    seeds.emplace_back(info.private_key_bytes, '\x93');
+  }
+  std::erase_if(seeds, [](const std::string& seed) { return seed.size() >= kMaxInputBytes; });
+  return UserFiles("file-" + info.name, scheme, std::move(seeds));
+}
+
+Parser DerFiles() {
   const Bytes seed(mlkem::kKeySeedBytes, 0x81);
   const SecretBytes expanded = mlkem::ExpandKey(mlkem::kMlKem768, BestIsa(), seed);
   const std::string algorithm = Unhex("300b0609608648016503040402");
@@ -126,27 +141,18 @@ Parser MlKemFiles() {
                            Text(seed) + Unhex("04820960") + Text(expanded);
   const std::string public_key = Unhex("308204b2") + algorithm + Unhex("038204a100") +
                                  Text(mlkem::PublicKeyOf(mlkem::kMlKem768, expanded));
-  return UserFiles("mlkem768",
+  return UserFiles("der-file", *ValueOf(FindScheme("mlkem768")),
                    {seed_only, both, public_key, Pem("PRIVATE KEY", seed_only), Text(expanded)});
-}
-
-Parser BikeFiles() {
-  const Scheme& scheme = *ValueOf(FindScheme("bikel1"));
-  const KeyPair key = ValueOf(scheme.KeyFromSeed(Bytes(scheme.info().seed_bytes, 1), BestIsa()));
-  return UserFiles("bikel1", {Text(key.private_key), Text(key.public_key)});
-}
-
-// Any bytes of the right size prepare; few pass the round trip.
-Parser McElieceFiles() {
-  const size_t size = ValueOf(FindScheme("mceliece348864"))->info().private_key_bytes;
-  return UserFiles("mceliece348864", {std::string(size, '\x93')});
 }
 
 }  // namespace
 
 std::vector<Parser> KeyParsers() {
-  return {KeyFiles(),   StateFiles(), KeyIds(),        TextForms(),
-          MlKemFiles(), BikeFiles(),  McElieceFiles(), UserFiles("mceliece6960119", {})};
+  std::vector<Parser> parsers = {KeyFiles(), StateFiles(), KeyIds(), TextForms(), DerFiles()};
+  for (const Scheme* scheme : RoutineSchemes()) {
+    if (scheme->info().parts.empty()) parsers.push_back(RawFiles(*scheme));
+  }
+  return parsers;
 }
 
 }  // namespace pqbatch::checks

@@ -6,10 +6,11 @@ cc_test(
     srcs = ["portability_test.cc"],
     linkopts = ["-pthread"],
     deps = [
-        "//core/envelopes:message",
+        "//core/envelopes",
         "//core/schemes:registry",
         "//core/simd:isa",
         "//tests/support:require",
+        "//tests/support:schemes",
         "@system//:gtest_main",
     ],
 )

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <map>
+#include <string>
 
-#include "core/envelopes/message.h"
+#include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
 #include "tests/support/require.h"
+#include "tests/support/schemes.h"
 
 namespace pqbatch::checks {
 namespace {
@@ -63,16 +66,38 @@ void UseKey(const Scheme& scheme, const KeyPair& key, Isa isa) {
   }
 
   const Bytes plaintext(300, 7);
-  const ByteView message =
-      odd.Copy(ValueOf(SealMessage(scheme, "a/1", sent, odd.Copy(plaintext), {})));
-  const MutableByteView opened = odd.Copy(Bytes(plaintext.size()));
-  EXPECT_TRUE(
-      OpenMessage(ValueOf(ParseMessage(scheme, "a/1", message, {})), secrets.first(size), opened)
-          .ok());
-  EXPECT_TRUE(std::ranges::equal(opened, plaintext));
+  const Addressee to{scheme, "a/1"};
+  for (const EnvelopeKind kind : scheme.info().envelopes) {
+    const Envelope& envelope = *ValueOf(ChooseEnvelope(scheme, kind));
+    const MutableByteView message =
+        odd.Copy(Bytes(ValueOf(envelope.SealedBytes(to, plaintext.size(), {}))));
+    envelope.Seal(to, Encapsulation(sent), odd.Copy(plaintext), {}, message);
+    const MutableByteView opened = odd.Copy(Bytes(plaintext.size()));
+    EXPECT_TRUE(
+        envelope.Open(ValueOf(envelope.Parse(to, message, {})), secrets.first(size), opened).ok());
+    EXPECT_TRUE(std::ranges::equal(opened, plaintext));
+  }
 }
 
-class PortabilityTest : public testing::TestWithParam<const char*> {};
+// The routine schemes, and the largest of each family, which needs the most stack. A hybrid needs
+// no more than its parts.
+std::vector<std::string> Names() {
+  std::vector<const Scheme*> schemes = RoutineSchemes();
+  std::map<std::string, const Scheme*> largest;
+  for (const Scheme* scheme : AllSchemes()) {
+    if (!scheme->info().parts.empty()) continue;
+    const Scheme*& best = largest.try_emplace(scheme->info().family, scheme).first->second;
+    if (scheme->info().public_key_bytes >= best->info().public_key_bytes) best = scheme;
+  }
+  for (const auto& [family, scheme] : largest) {
+    if (std::ranges::count(schemes, scheme) == 0) schemes.push_back(scheme);
+  }
+  std::vector<std::string> names(schemes.size());
+  std::ranges::transform(schemes, names.begin(), &Scheme::name);
+  return names;
+}
+
+class PortabilityTest : public testing::TestWithParam<std::string> {};
 
 TEST_P(PortabilityTest, WorksUnalignedOnASmallStack) {
   const Scheme& scheme = *ValueOf(FindScheme(GetParam()));
@@ -89,11 +114,7 @@ TEST_P(PortabilityTest, WorksUnalignedOnASmallStack) {
   });
 }
 
-// The largest of each family needs the most stack.
-INSTANTIATE_TEST_SUITE_P(Families, PortabilityTest,
-                         testing::Values("mceliece348864f+x25519", "mceliece6960119pcf+mlkem768",
-                                         "mcbits4096t41", "ntskem13136", "bikel5", "qcbits32749",
-                                         "mlkem1024"));
+INSTANTIATE_TEST_SUITE_P(Families, PortabilityTest, testing::ValuesIn(Names()));
 
 }  // namespace
 }  // namespace pqbatch::checks

@@ -5,17 +5,24 @@ import signal
 import subprocess
 
 import pytest
-from harness import PQBATCH, Server
+from harness import PQBATCH, Server, run
 
 # This model has nothing past SSE3.
 QEMU = ["qemu-x86_64", "-cpu", "qemu64"]
-SCHEMES = [
-    "mceliece348864f+x25519",
-    "mceliece460896pcf+mlkem1024",
-    "mcbits4096t41",
-    "ntskem1264",
-    "mlkem768",
-]
+
+
+def first_of_each_family(used_once):
+    """`schemes` prints each family as a table and a standing."""
+    families = run("schemes", "--all").stdout.decode().split("\n\n")[:-1]
+    return [
+        family.splitlines()[1].split()[0]
+        for family in families
+        if ("use each key once" in " ".join(family.split())) == used_once
+    ]
+
+
+# The larger field has kernels of its own.
+SCHEMES = [*first_of_each_family(used_once=False), "mceliece460896pcf"]
 
 
 def emulate(*args):
@@ -56,7 +63,7 @@ def test_stored_keys(server, index):
     assert server.client.Decrypt(key_id=sent.key_id, message=message).plaintext == b"text"
 
 
-@pytest.mark.parametrize("scheme", ["bikel1", "qcbits32749"])
+@pytest.mark.parametrize("scheme", first_of_each_family(used_once=True))
 def test_ephemeral_keys(server, tmp_path, scheme):
     (key,) = server.client.GenerateEphemeralKeys(scheme=scheme, count=1).keys
     public, ciphertext, secret = (tmp_path / name for name in ("public", "ciphertext", "secret"))

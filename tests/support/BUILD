@@ -27,6 +27,12 @@ cc_library(
 )
 
 cc_library(
+    name = "schemes",
+    hdrs = ["schemes.h"],
+    deps = ["//core/schemes:registry"],
+)
+
+cc_library(
     name = "require",
     hdrs = ["require.h"],
     deps = ["@system//:absl"],

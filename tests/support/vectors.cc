@@ -23,6 +23,10 @@ std::optional<Bytes> Answer(const nlohmann::json& value) {
 
 }  // namespace
 
+bool HasVectors(const std::string& scheme) {
+  return std::ifstream("tests/vectors/" + scheme + ".json").is_open();
+}
+
 std::vector<KeyVector> LoadVectors(const std::string& scheme) {
   const auto file = nlohmann::json::parse(ReadVectorFile(scheme + ".json"));
   std::vector<KeyVector> keys;

@@ -1,4 +1,4 @@
-// The known answers in tests/support/vectors. Their keys are for tests only.
+// The known answers in tests/vectors. Their keys are for tests only.
 #pragma once
 
 #include <optional>
@@ -29,6 +29,8 @@ struct KeyVector {
   std::vector<CiphertextVector> cases;
   std::vector<MessageVector> messages;
 };
+
+bool HasVectors(const std::string& scheme);
 
 // Throws if the file is missing or incomplete. Runs from the root of the source tree, as tests do.
 std::vector<KeyVector> LoadVectors(const std::string& scheme);

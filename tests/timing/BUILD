@@ -10,6 +10,7 @@ cc_binary(
         "//core/schemes:registry",
         "//core/simd:isa",
         "//tests/support:require",
+        "//tests/support:schemes",
         "@system//:absl",
     ],
 )

@@ -21,6 +21,7 @@
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
 #include "tests/support/require.h"
+#include "tests/support/schemes.h"
 
 namespace pqbatch::checks {
 namespace {
@@ -193,8 +194,9 @@ int Main(const std::vector<std::string>& arguments) {
   }
   if (isas.empty()) isas = {BestIsa()};
   if (names.empty()) {
-    names = {"mceliece348864f", "mceliece460896pcf", "mcbits4096t41", "ntskem1264",
-             "bikel1",          "mlkem768"};
+    for (const Scheme* scheme : RoutineSchemes()) {
+      if (scheme->info().parts.empty()) names.push_back(scheme->name());
+    }
   }
   if (!CatchesPlants(rounds)) {
     std::puts("a plant was missed, so this machine is too noisy: give more --rounds");

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "core/base/constant_time.h"
 #include "core/base/hash.h"
@@ -59,8 +60,8 @@ class ClassicMcElieceKey final : public GoppaKey {
 
 class ClassicMcEliece final : public McElieceKeyScheme {
  public:
-  ClassicMcEliece(const std::string& size, const McElieceCode& code, bool confirms)
-      : McElieceKeyScheme(Describe(size, code, confirms), code), confirms_(confirms) {}
+  ClassicMcEliece(SchemeInfo info, McElieceCode code, bool confirms)
+      : McElieceKeyScheme(std::move(info), std::move(code)), confirms_(confirms) {}
 
   absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
                                                          Isa isa) const override {
@@ -70,20 +71,6 @@ class ClassicMcEliece final : public McElieceKeyScheme {
   }
 
  private:
-  static SchemeInfo Describe(const std::string& size, const McElieceCode& code, bool confirms) {
-    SchemeInfo info{};
-    info.name =
-        absl::StrCat("mceliece", size, confirms ? "pc" : "", code.semi_systematic ? "f" : "");
-    info.standing = absl::StrCat(
-        size == "348864" ? "Not in the ISO standard" : "ISO standard",
-        "; preprints of 2026 estimate key recovery below the claimed level, though no real key has "
-        "been recovered, and the BSI advises against it for new systems. For existing deployments; "
-        "new ones use it in a hybrid");
-    info.ciphertext_bytes = code.params.check_bytes() + (confirms ? kHashBytes : 0);
-    info.secret_bytes = kHashBytes;
-    return info;
-  }
-
   Encapsulation EncapsulateError(ByteView error, Bytes syndrome) const override {
     Encapsulation result{std::move(syndrome), SecretBytes(kHashBytes)};
     Bytes& ciphertext = result.ciphertext;
@@ -98,26 +85,124 @@ class ClassicMcEliece final : public McElieceKeyScheme {
   bool confirms_;  // The `pc` variants.
 };
 
+struct Size {
+  goppa::Params params;
+  std::vector<goppa::Term> extension;
+  const char* known_answers[2][2];  // Without and with `pc`, and then without and with `f`.
+};
+
+struct Variant {
+  size_t rank;  // Of its size, from the smallest.
+  bool pc;
+  bool f;
+};
+
+// Each registry numbers the variants that it has from 1, size by size.
+std::vector<std::string> Oids(const Variant& variant) {
+  const auto [rank, pc, f] = variant;
+  std::vector<std::string> oids;
+  // Bouncy Castle's, which Botan shares.
+  if (!pc) oids.push_back(absl::StrCat("1.3.6.1.4.1.22554.5.1.", 2 * rank + f + 1));
+  // Botan's own.
+  if (pc && rank >= 2)
+    oids.push_back(absl::StrCat("1.3.6.1.4.1.25258.1.18.", 2 * (rank - 2) + f + 1));
+  // ISO/IEC 18033-2.
+  if (rank >= 1)
+    oids.push_back(absl::StrCat("1.0.18033.2.2.6.", 4 * (rank - 1) + (pc ? 2 : 0) + f + 1));
+  return oids;
+}
+
+// The variants share nearly all their code, so the routine checks take each field size, `pc` and
+// the one code with padding bits. Without `f`, making a key takes several tries.
+Coverage CoverageOf(const std::string& set, const Size& size, const Variant& variant) {
+  Coverage coverage{
+      .known_answer = size.known_answers[variant.pc][variant.f],
+      .at_start_up = set == "460896f",
+      .routinely = Watched::kNothing,
+      .thoroughly = variant.f && !variant.pc ? Watched::kEverything : Watched::kDecryption};
+  if (set == "348864f" || set == "460896pcf") coverage.routinely = Watched::kEverything;
+  if (set == "6960119") coverage.routinely = Watched::kDecryption;
+  if (set == "348864f") coverage.watched_batch = kBatchWidth + 101;  // A full pass, and a part.
+  return coverage;
+}
+
+SchemeInfo Row(const Size& size, const Variant& variant) {
+  const goppa::Params& params = size.params;
+  const std::string set = absl::StrCat(params.length, params.error_weight, variant.pc ? "pc" : "",
+                                       variant.f ? "f" : "");
+  SchemeInfo info = McElieceKeySizes(params);
+  info.name = "mceliece" + set;
+  info.standing =
+      "An ISO standard since June 2026, 348864 aside. Since August 2026, preprints (IACR ePrint "
+      "2026/1630 and 2026/1984) put key recovery below the claimed levels: heuristically 2^94 to "
+      "2^102 operations, with memory counted as free. No real key has been recovered. On 1 October "
+      "2026 the BSI advised against it for new systems. For existing deployments; new ones use it "
+      "in a hybrid";
+  info.ciphertext_bytes = params.check_bytes() + (variant.pc ? kHashBytes : 0);
+  info.secret_bytes = kHashBytes;
+  // Round 3 put the seed and the pivots in the key, and round 4 dropped the confirmation.
+  info.wrong_private_key = {
+      info.private_key_bytes - kSeedAndPivotBytes,
+      "that is the size in an earlier round of Classic McEliece, whose keys do not fit round 4"};
+  if (!variant.pc) {
+    info.wrong_ciphertext = {
+        info.ciphertext_bytes + kHashBytes,
+        "that is the size in the pc variant, and in an earlier round of Classic McEliece"};
+  }
+  info.family = "Classic McEliece";
+  info.aliases = {"classicmceliece" + set};
+  info.oids = Oids(variant);
+  info.coverage = CoverageOf(set, size, variant);
+  info.bench = {.by_default = set == "348864" || set == "6688128",
+                .peer = Benchmarking::kLibmceliece,
+                .peer_scheme = info.name,
+                .peer_name = "mceliece_kem_" + set};
+  return info;
+}
+
 }  // namespace
 
 std::vector<const Scheme*> ClassicMcElieceSchemes() {
   const std::vector<goppa::Term> degree128 = {{7, 1}, {2, 1}, {1, 1}, {0, 1}};
-  const struct {
-    goppa::Params params;
-    std::vector<goppa::Term> extension;
-  } sizes[] = {
-      {{12, 3488, 64}, {{3, 1}, {1, 1}, {0, 2}}},
-      {{13, 4608, 96}, {{10, 1}, {9, 1}, {6, 1}, {0, 1}}},
-      {{13, 6688, 128}, degree128},
-      {{13, 6960, 119}, {{8, 1}, {0, 1}}},
-      {{13, 8192, 128}, degree128},
+  const Size sizes[] = {
+      {{12, 3488, 64},
+       {{3, 1}, {1, 1}, {0, 2}},
+       {{"0c225cf771dddd0858084156c34e0774ccb75a197a61044b3044298a7cb51109",
+         "0c225cf771dddd0858084156c34e0774ccb75a197a61044b3044298a7cb51109"},
+        {"2f5257142931d05c72a27a458de17a409735dc88cbae26ad76a730d6224a2371",
+         "2f5257142931d05c72a27a458de17a409735dc88cbae26ad76a730d6224a2371"}}},
+      {{13, 4608, 96},
+       {{10, 1}, {9, 1}, {6, 1}, {0, 1}},
+       {{"5992ae9cc65ebf81b9f140f259d101cd34f60e8d47c3cc51f6133d097b45dbe1",
+         "5992ae9cc65ebf81b9f140f259d101cd34f60e8d47c3cc51f6133d097b45dbe1"},
+        {"d1710f49fdfe4831e8b0461413df2f281f6b98e0bc8ec8d989cbfc081c63f37f",
+         "d1710f49fdfe4831e8b0461413df2f281f6b98e0bc8ec8d989cbfc081c63f37f"}}},
+      {{13, 6688, 128},
+       degree128,
+       {{"59430dab7c89b52ecfd5bdd9fdb1d5969bb3d40f2cb5eacac2d3cedb1523e914",
+         "59430dab7c89b52ecfd5bdd9fdb1d5969bb3d40f2cb5eacac2d3cedb1523e914"},
+        {"30553d5234fc72315a73bda38a9d12e492049788a75cde7d6cfd59b6f02f17df",
+         "30553d5234fc72315a73bda38a9d12e492049788a75cde7d6cfd59b6f02f17df"}}},
+      {{13, 6960, 119},
+       {{8, 1}, {0, 1}},
+       {{"8a3e8ebdfd2d2447c2e5eb065022248f212cc122a11410bd622546a72f85a3f5",
+         "8a3e8ebdfd2d2447c2e5eb065022248f212cc122a11410bd622546a72f85a3f5"},
+        {"4563fd3b5e6ca2630769dc251859ebc5bd1138d1228c7e9e7cfd032cd8bb9627",
+         "4563fd3b5e6ca2630769dc251859ebc5bd1138d1228c7e9e7cfd032cd8bb9627"}}},
+      {{13, 8192, 128},
+       degree128,
+       {{"49630ebf60bba7395d0863f7ad739417643df3335df59fbdbac402117d5cf176",
+         "a2465d81f071083f569090c949486660895344fc1b74da31b5621e1728c5ff3f"},
+        {"804694dad7e1cec71a089bcf06fedb005c7c582c8f01d0ae49a171b30f4c17ca",
+         "c80d3f5ed2a9e52deebf54eea2aa24ea334d87dd9678f75ec9482b426fb6d69b"}}},
   };
   std::vector<const Scheme*> schemes;
-  for (const auto& [params, extension] : sizes) {
-    for (const bool confirms : {false, true}) {
-      for (const bool semi_systematic : {false, true}) {
-        schemes.push_back(new ClassicMcEliece(absl::StrCat(params.length, params.error_weight),
-                                              {params, extension, semi_systematic}, confirms));
+  for (size_t rank = 0; rank < std::size(sizes); ++rank) {
+    const Size& size = sizes[rank];
+    for (const bool pc : {false, true}) {
+      for (const bool f : {false, true}) {
+        schemes.push_back(
+            new ClassicMcEliece(Row(size, {rank, pc, f}), {size.params, size.extension, f}, pc));
       }
     }
   }

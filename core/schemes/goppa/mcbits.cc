@@ -46,14 +46,21 @@ class McBits final : public McElieceKeyScheme {
 
  private:
   static SchemeInfo Describe() {
-    SchemeInfo info{};
+    SchemeInfo info = McElieceKeySizes(kParams);
     info.name = "mcbits4096t41";
     info.standing =
         "Claimed 128 bits before quantum computers, in 2013; the same kind of code as Classic "
         "McEliece. For study and comparison";
     info.ciphertext_bytes = kParams.check_bytes();
     info.secret_bytes = kSecretBytes;
+    info.family = "McBits";
     info.envelopes = {EnvelopeKind::kMcBits};
+    info.coverage = {
+        .known_answer = "2d72a26bee15b86df772a795a3568310a2b0251d43b5126039969eb6a282a340",
+        .at_start_up = true,
+        .routinely = Watched::kDecryption};
+    info.bench = {
+        .by_default = true, .peer = Benchmarking::kLibmceliece, .peer_scheme = "mceliece348864"};
     return info;
   }
 

@@ -15,17 +15,8 @@ namespace {
 
 using goppa::Gf;
 
-// A private key is the seed, the pivots, g without its leading one, the control bits, and s.
-constexpr size_t kSeedBytes = 32;
-constexpr size_t kPolynomialOffset = kSeedBytes + sizeof(uint64_t);
-
-SchemeInfo WithKeySizes(SchemeInfo info, const goppa::Params& params) {
-  info.seed_bytes = kSeedBytes;
-  info.public_key_bytes = params.matrix_bytes();
-  info.private_key_bytes =
-      kPolynomialOffset + 2 * params.error_weight + params.control_bytes() + params.error_bytes();
-  return info;
-}
+constexpr size_t kSeedBytes = kSeedAndPivotBytes - sizeof(uint64_t);
+constexpr size_t kPolynomialOffset = kSeedAndPivotBytes;
 
 template <typename T>
 ByteView BytesOf(const T* values, size_t count) {
@@ -45,7 +36,34 @@ bool HasPaddingBits(const uint8_t* bytes, size_t bits) {
   return bits % 8 != 0 && bytes[bits / 8] >> bits % 8 != 0;
 }
 
+// Swaps the columns that `pivots` marks onto the diagonal, lowest first, as SystematicForm did when
+// it found them. Returns all ones if it marks exactly 32.
+uint64_t ReplayPivots(const goppa::Params& params, uint64_t pivots,
+                      goppa::Permutation& permutation) {
+  Gf* const window = &permutation[params.check_bits() - 32];
+  uint64_t pivot = 0;
+  for (size_t i = 0; i < 32; ++i) {
+    pivot = pivots & -pivots;
+    pivots ^= pivot;
+    for (size_t k = i + 1; k < 64; ++k) {
+      const Gf change = (window[i] ^ window[k]) & MaskFromBit(pivot >> k);
+      window[i] ^= change;
+      window[k] ^= change;
+    }
+  }
+  return ~MaskIfZero(pivot) & MaskIfZero(pivots);
+}
+
 }  // namespace
+
+SchemeInfo McElieceKeySizes(const goppa::Params& params) {
+  SchemeInfo info{};
+  info.seed_bytes = kSeedBytes;
+  info.public_key_bytes = params.matrix_bytes();
+  info.private_key_bytes =
+      kPolynomialOffset + 2 * params.error_weight + params.control_bytes() + params.error_bytes();
+  return info;
+}
 
 struct McElieceKeyScheme::Candidate {
   SecretBytes rejection_string;
@@ -55,13 +73,9 @@ struct McElieceKeyScheme::Candidate {
   Bytes public_key;
 };
 
-McElieceKeyScheme::McElieceKeyScheme(SchemeInfo info, McElieceCode code)
-    : Scheme(WithKeySizes(std::move(info), code.params)), code_(std::move(code)) {}
-
-std::optional<McElieceKeyScheme::Candidate> McElieceKeyScheme::TrySeed(ByteView seed,
-                                                                       bool semi_systematic,
-                                                                       MutableByteView next_seed,
-                                                                       Isa isa) const {
+std::optional<McElieceKeyScheme::Candidate> McElieceKeyScheme::ExpandSeed(ByteView seed,
+                                                                          MutableByteView next_seed,
+                                                                          Isa isa) const {
   const size_t order_offset = params().error_bytes();
   const size_t element_offset = order_offset + 4 * params().field_size();
   SecretBytes stream(element_offset + 2 * params().error_weight + kSeedBytes);
@@ -75,14 +89,23 @@ std::optional<McElieceKeyScheme::Candidate> McElieceKeyScheme::TrySeed(ByteView 
   auto permutation =
       goppa::SortingPermutation({&stream[order_offset], element_offset - order_offset}, isa);
   if (!permutation) return std::nullopt;
-  uint64_t pivots = goppa::kDiagonalPivots;
-  auto matrix =
-      goppa::SystematicForm(params(), *g, *permutation, semi_systematic ? &pivots : nullptr, isa);
+  stream.resize(order_offset);
+  return Candidate{
+      std::move(stream), *std::move(g), *std::move(permutation), goppa::kDiagonalPivots, {}};
+}
+
+std::optional<McElieceKeyScheme::Candidate> McElieceKeyScheme::TrySeed(ByteView seed,
+                                                                       bool semi_systematic,
+                                                                       MutableByteView next_seed,
+                                                                       Isa isa) const {
+  std::optional<Candidate> key = ExpandSeed(seed, next_seed, isa);
+  if (!key) return std::nullopt;
+  auto matrix = goppa::SystematicForm(params(), key->g, key->permutation,
+                                      semi_systematic ? &key->pivots : nullptr, isa);
   if (!matrix) return std::nullopt;
   Declassify(matrix->data(), matrix->size());  // It is the public key.
-  stream.resize(order_offset);
-  return Candidate{std::move(stream), *std::move(g), *std::move(permutation), pivots,
-                   *std::move(matrix)};
+  key->public_key = *std::move(matrix);
+  return key;
 }
 
 SecretBytes McElieceKeyScheme::PrivateKey(ByteView seed, const Candidate& key,
@@ -110,24 +133,31 @@ std::vector<KeyPair> McElieceKeyScheme::DoGenerateKeys(ByteView seeds, Isa isa) 
   return keys;
 }
 
-// Any g and control bits make some key that works, so only the seed can show damage. A seed that
-// works without `f` gives the same key with it, and other control bits may give one permutation.
-absl::StatusOr<Bytes> McElieceKeyScheme::DoDerivePublicKey(ByteView private_key, Isa isa) const {
-  const ByteView seed = private_key.first(kSeedBytes);
-  SecretBytes next_seed(kSeedBytes);
-  if (auto key = TrySeed(seed, /*semi_systematic=*/true, next_seed, isa)) {
-    const ByteView control_bits = ControlBitsOf(private_key);
-    const goppa::Permutation stored = goppa::PermutationFromControlBits(params(), control_bits);
-    const uint64_t intact = MaskIfBytesEqual(private_key, PrivateKey(seed, *key, control_bits)) &
-                            MaskIfBytesEqual(BytesOf(stored.data(), stored.size()),
-                                             BytesOf(key->permutation.data(), stored.size()));
-    // Public: true of every key that we accept.
-    if (Declassified(intact)) return std::move(key->public_key);
-  }
+// Any g and control bits make some key that works, so only the seed can show damage. Other control
+// bits than ours may give the same permutation.
+uint64_t McElieceKeyScheme::MaskIfSameKey(ByteView private_key, const Candidate& key) const {
+  const ByteView control_bits = ControlBitsOf(private_key);
+  const goppa::Permutation stored = goppa::PermutationFromControlBits(params(), control_bits);
+  return MaskIfBytesEqual(private_key,
+                          PrivateKey(private_key.first(kSeedBytes), key, control_bits)) &
+         MaskIfBytesEqual(BytesOf(stored.data(), stored.size()),
+                          BytesOf(key.permutation.data(), stored.size()));
+}
+
+absl::Status McElieceKeyScheme::NotFromItsSeed() const {
   return absl::InvalidArgumentError(absl::StrFormat(
       "this is not the %s private key that the seed in its first 32 bytes gives: it is damaged, "
       "or of another scheme or round; get it again from where it was made",
       name()));
+}
+
+// A seed that works without `f` gives the same key with it.
+absl::StatusOr<Bytes> McElieceKeyScheme::DoDerivePublicKey(ByteView private_key, Isa isa) const {
+  SecretBytes next_seed(kSeedBytes);
+  auto key = TrySeed(private_key.first(kSeedBytes), /*semi_systematic=*/true, next_seed, isa);
+  // Public: true of every key that we accept.
+  if (!key || !Declassified(MaskIfSameKey(private_key, *key))) return NotFromItsSeed();
+  return std::move(key->public_key);
 }
 
 goppa::Decoder McElieceKeyScheme::MakeDecoder(ByteView private_key, Isa isa) const {
@@ -141,9 +171,18 @@ Encapsulation McElieceKeyScheme::DoEncapsulate(ByteView public_key, Isa /*isa*/)
   return EncapsulateError(error, goppa::Syndrome(params(), public_key, error));
 }
 
-// An error in the first mt positions is its own syndrome, whatever the public key is.
-absl::StatusOr<Encapsulation> McElieceKeyScheme::DoEncapsulateToSelf(const PrivateKeyRef& /*key*/,
-                                                                     Isa /*isa*/) const {
+// Needs no matrix. The stored pivots stand in for the elimination that found them, and an error in
+// the first mt positions is its own syndrome, whatever the public key is.
+absl::StatusOr<Encapsulation> McElieceKeyScheme::DoEncapsulateToSelf(const PrivateKeyRef& key,
+                                                                     Isa isa) const {
+  SecretBytes next_seed(kSeedBytes);
+  std::optional<Candidate> expected = ExpandSeed(key.bytes.first(kSeedBytes), next_seed, isa);
+  if (!expected) return NotFromItsSeed();
+  expected->pivots = Load<uint64_t>(&key.bytes[kSeedBytes]);
+  const uint64_t has_pivots = ReplayPivots(params(), expected->pivots, expected->permutation);
+  // Public: true of every key that we accept.
+  if (!Declassified(has_pivots & MaskIfSameKey(key.bytes, *expected))) return NotFromItsSeed();
+
   const SecretBytes error = goppa::RandomError(params(), params().check_bits());
   return EncapsulateError(error, Bytes(error.begin(), error.begin() + params().check_bytes()));
 }

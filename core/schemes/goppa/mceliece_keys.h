@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/math/goppa/decoder.h"
@@ -19,6 +20,12 @@ struct McElieceCode {
   bool semi_systematic;                // The `f` variants.
 };
 
+// A private key is the seed, the pivots, g without its leading one, the control bits, and s.
+inline constexpr size_t kSeedAndPivotBytes = 32 + sizeof(uint64_t);
+
+// A row with nothing but the sizes of the seed and the keys.
+SchemeInfo McElieceKeySizes(const goppa::Params& params);
+
 class McElieceKeyScheme : public Scheme {
  public:
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const final;
@@ -29,8 +36,8 @@ class McElieceKeyScheme : public Scheme {
   absl::Status DoCheckPublicKey(ByteView public_key) const final;
 
  protected:
-  // Fills in the sizes of the seed and the keys.
-  McElieceKeyScheme(SchemeInfo info, McElieceCode code);
+  McElieceKeyScheme(SchemeInfo info, McElieceCode code)
+      : Scheme(std::move(info)), code_(std::move(code)) {}
 
   // `syndrome` is (I | T) `error`, and starts the ciphertext.
   virtual Encapsulation EncapsulateError(ByteView error, Bytes syndrome) const = 0;
@@ -44,8 +51,12 @@ class McElieceKeyScheme : public Scheme {
  private:
   struct Candidate;
 
+  // What follows from the seed without the matrix: s, g and the permutation before pivots move.
+  std::optional<Candidate> ExpandSeed(ByteView seed, MutableByteView next_seed, Isa isa) const;
   std::optional<Candidate> TrySeed(ByteView seed, bool semi_systematic, MutableByteView next_seed,
                                    Isa isa) const;
+  uint64_t MaskIfSameKey(ByteView private_key, const Candidate& key) const;
+  absl::Status NotFromItsSeed() const;
   SecretBytes PrivateKey(ByteView seed, const Candidate& key, ByteView control_bits) const;
   ByteView ControlBitsOf(ByteView private_key) const;
 

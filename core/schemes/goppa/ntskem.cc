@@ -60,9 +60,31 @@ class NtsKemKey final : public GoppaKey {
   Isa isa_;
 };
 
+struct Set {
+  NtsKemLayout layout;
+  const char* nearest_mceliece;
+  Watched routinely;
+  const char* known_answer;
+};
+
+constexpr Set kSets[] = {
+    {{{12, 4096, 64}},
+     "mceliece348864",
+     Watched::kEverything,
+     "7391e0635ac9e6eac741faa45df5ffc3484dcf57c802d44935707283812c6463"},
+    {{{13, 8192, 80}},
+     "mceliece460896",
+     Watched::kNothing,
+     "28735900b83ec2322ad5360ae7b0cc7a3950ced4f767b4ed6cbf2626b31dc152"},
+    {{{13, 8192, 136}},
+     "mceliece8192128",
+     Watched::kNothing,
+     "68f353c05d1a0c8ced5a2028f1ff0c47ed6f2d3e15ff29248760e6b843602de0"},
+};
+
 class NtsKem final : public Scheme {
  public:
-  explicit NtsKem(const NtsKemLayout& layout) : Scheme(Describe(layout)), layout_(layout) {}
+  explicit NtsKem(const Set& set) : Scheme(Describe(set)), layout_(set.layout) {}
 
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
     std::vector<KeyPair> keys;
@@ -115,7 +137,8 @@ class NtsKem final : public Scheme {
   }
 
  private:
-  static SchemeInfo Describe(const NtsKemLayout& layout) {
+  static SchemeInfo Describe(const Set& set) {
+    const NtsKemLayout& layout = set.layout;
     const goppa::Params& params = layout.params;
     SchemeInfo info{};
     info.name = absl::StrCat("ntskem", params.field_bits, params.error_weight);
@@ -127,6 +150,10 @@ class NtsKem final : public Scheme {
     info.private_key_bytes = layout.private_key_bytes();
     info.ciphertext_bytes = layout.ciphertext_bits() / 8;
     info.secret_bytes = kHashBytes;
+    info.family = "NTS-KEM";
+    info.damage_can_hide = true;  // One ciphertext's errors touch few entries of the permutation.
+    info.coverage = {.known_answer = set.known_answer, .routinely = set.routinely};
+    info.bench = {.peer = Benchmarking::kLibmceliece, .peer_scheme = set.nearest_mceliece};
     return info;
   }
 
@@ -143,9 +170,8 @@ class NtsKem final : public Scheme {
 }  // namespace
 
 std::vector<const Scheme*> NtsKemSchemes() {
-  constexpr NtsKemLayout kSets[] = {{{12, 4096, 64}}, {{13, 8192, 80}}, {{13, 8192, 136}}};
   std::vector<const Scheme*> schemes;
-  for (const NtsKemLayout& layout : kSets) schemes.push_back(new NtsKem(layout));
+  for (const Set& set : kSets) schemes.push_back(new NtsKem(set));
   return schemes;
 }
 

@@ -30,7 +30,7 @@ cc_test(
     size = "small",
     srcs = ["schemes_test.cc"],
     deps = [
-        "//core/math/mlkem:known_answers",
+        ":hybrid",
         "//core/schemes:registry",
         "//tests/support:testing",
         "@system//:gtest_main",

@@ -1,5 +1,6 @@
 #include "core/schemes/hybrid/schemes.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/stage_timer.h"
@@ -11,10 +12,48 @@
 namespace pqbatch {
 namespace {
 
-constexpr char kWithMlKem[] =
-    "Recommended for new keys: safe while either Classic McEliece or ML-KEM is";
-constexpr char kWithX25519[] =
-    "Has no post-quantum part left if Goppa codes fall; prefer a hybrid with ML-KEM";
+struct Family {
+  const char* name;
+  const char* standing;
+};
+
+constexpr Family kWithMlKem = {
+    "Hybrid with ML-KEM",
+    "Recommended for new keys: safe while either Classic McEliece or ML-KEM is"};
+constexpr Family kWithX25519 = {
+    "Hybrid with X25519",
+    "Has no post-quantum part left if Goppa codes fall; prefer a hybrid with ML-KEM"};
+
+constexpr char kRecommendedFirstPart[] = "mceliece6688128f";
+
+// A hybrid adds nothing to its parts but the combiner, so a few stand for all: table_test.cc has
+// the rule. A hybrid's batches are those of its parts.
+Coverage CoverageOf(const std::string& name) {
+  using enum Watched;
+  const struct {
+    const char* name;
+    Watched routinely;
+    Watched thoroughly;
+    const char* known_answer;
+  } samples[] = {
+      {"mceliece348864f+mlkem768", kDecryption, kDecryption,
+       "626ff91c4456c47c7080c24ac480bb21d6530989fc56775a7fc478e5d1075480"},
+      {"mceliece348864f+x25519", kDecryption, kDecryption,
+       "071f49e08c325b9785791b8a5a6c845695b9e8a7379286d04631a55c307f605c"},
+      {"mceliece348864+x25519", kNothing, kEverything,
+       "071f49e08c325b9785791b8a5a6c845695b9e8a7379286d04631a55c307f605c"},
+      {"mceliece6688128f+mlkem1024", kNothing, kEverything,
+       "58ff01dcd62343e98c4f39e8205af05f03fd3c092bacf1b81657b2aab7c6d3d6"},
+  };
+  for (const auto& sample : samples) {
+    if (name != sample.name) continue;
+    return {.known_answer = sample.known_answer,
+            .routinely = sample.routinely,
+            .thoroughly = sample.thoroughly,
+            .watched_batch = sample.thoroughly == kEverything ? kBatchWidth : 0};
+  }
+  return {.routinely = kNothing, .thoroughly = kNothing};
+}
 
 template <typename Vector>
 Vector Joined(const Vector& first, const Vector& second) {
@@ -58,21 +97,45 @@ class HybridKey : public PreparedKey {
   Combiner combiner_;
 };
 
-SchemeInfo HybridInfo(const SchemeInfo& first, const SchemeInfo& second, const char* standing) {
-  return {.name = first.name + "+" + second.name,
-          .standing = standing,
-          .seed_bytes = first.seed_bytes + second.seed_bytes,
-          .public_key_bytes = first.public_key_bytes + second.public_key_bytes,
-          .private_key_bytes = first.private_key_bytes + second.private_key_bytes,
-          .ciphertext_bytes = first.ciphertext_bytes + second.ciphertext_bytes,
-          .secret_bytes = kHybridSecretBytes};
+// Wherever the parts differ in what they allow, the hybrid takes the stricter.
+SchemeInfo Row(const Scheme& first, const Scheme& second, const Family& family) {
+  const SchemeInfo& a = first.info();
+  const SchemeInfo& b = second.info();
+  const std::string name = a.name + "+" + b.name;
+  const bool recommended = a.name == kRecommendedFirstPart;
+  SchemeInfo info{.name = name,
+                  .standing = family.standing,
+                  .seed_bytes = a.seed_bytes + b.seed_bytes,
+                  .public_key_bytes = a.public_key_bytes + b.public_key_bytes,
+                  .private_key_bytes = a.private_key_bytes + b.private_key_bytes,
+                  .ciphertext_bytes = a.ciphertext_bytes + b.ciphertext_bytes,
+                  .secret_bytes = kHybridSecretBytes,
+                  .family = family.name,
+                  .in_short_list = recommended,
+                  .parts = {&first, &second},
+                  .standard_seed = a.standard_seed && b.standard_seed,
+                  .reusable = a.reusable && b.reusable,
+                  .damage_can_hide = a.damage_can_hide || b.damage_can_hide,
+                  .pace = {.decapsulation_batch =
+                               std::min(a.pace.decapsulation_batch, b.pace.decapsulation_batch),
+                           .keygen_batch = std::min(a.pace.keygen_batch, b.pace.keygen_batch),
+                           .quick_alone = a.pace.quick_alone && b.pace.quick_alone},
+                  .envelopes = a.envelopes,
+                  .coverage = CoverageOf(name),
+                  .bench = {.by_default = recommended && b.bench.by_default,
+                            .peer = a.bench.peer,
+                            .peer_scheme = a.bench.peer_scheme}};
+  std::erase_if(info.envelopes,
+                [&](EnvelopeKind kind) { return std::ranges::count(b.envelopes, kind) == 0; });
+  for (const std::string& alias : a.aliases) info.aliases.push_back(alias + "+" + b.name);
+  return info;
 }
 
 // Seeds, keys and ciphertexts are the first part's followed by the second's.
 class Hybrid : public Scheme {
  public:
-  Hybrid(const Scheme& first, const Scheme& second, const char* standing)
-      : Scheme(HybridInfo(first.info(), second.info(), standing)), first_(first), second_(second) {}
+  Hybrid(const Scheme& first, const Scheme& second, const Family& family)
+      : Scheme(Row(first, second, family)), first_(first), second_(second) {}
 
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
     std::vector<KeyPair> keys;

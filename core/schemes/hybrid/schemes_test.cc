@@ -1,9 +1,10 @@
+#include "core/schemes/hybrid/schemes.h"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "core/math/mlkem/known_answers.h"
 #include "core/schemes/registry.h"
 #include "tests/support/testing.h"
 
@@ -29,8 +30,7 @@ KeyPair CountingKey(const Scheme& scheme) {
 
 TEST(HybridTest, EveryMcElieceVariantHasThreePartnersAndNoOtherSchemeHasAny) {
   EXPECT_EQ(std::ranges::count_if(
-                AllSchemes(),
-                [](const Scheme* scheme) { return scheme->name().find('+') != std::string::npos; }),
+                AllSchemes(), [](const Scheme* scheme) { return !scheme->info().parts.empty(); }),
             20 * 3);
   EXPECT_EQ(Get("Classic-McEliece-6688128f+ML-KEM-768").info().ciphertext_bytes, 208u + 1088);
   for (const char* name : {"x25519", "mlkem768+x25519", "mcbits4096t41+mlkem768"}) {
@@ -38,18 +38,25 @@ TEST(HybridTest, EveryMcElieceVariantHasThreePartnersAndNoOtherSchemeHasAny) {
   }
 }
 
-TEST(HybridTest, GetsTheSecretsOfLibmcelieceAndGo) {
-  for (const std::string name :
-       {"mceliece6688128f+mlkem768", "mceliece348864pcf+mlkem1024", "mceliece348864+x25519"}) {
-    const KeyPair key = CountingKey(Get(name));
-    const Digest256 hash = Sha3_256({key.public_key});
-    for (const Isa isa : SupportedIsas()) {
-      const auto prepared = Get(name).Prepare(key.private_key, isa, hash).value();
-      EXPECT_EQ(Hex(Decapsulate(*prepared, {mlkem::KnownAnswer(name + ".ciphertext")})),
-                Hex(mlkem::KnownAnswer(name + ".secret")))
-          << name << " on " << ExactIsaName(isa);
-    }
-  }
+const SchemeInfo& WithMlKem(const char* first) {
+  static auto& kept = *new std::vector<std::vector<const Scheme*>>;  // Schemes are never freed.
+  return kept.emplace_back(HybridSchemes({&Get(first)})).front()->info();
+}
+
+TEST(HybridTest, TakesTheStricterOfItsPartsProperties) {
+  const SchemeInfo& mceliece = WithMlKem("mceliece348864");
+  EXPECT_TRUE(mceliece.reusable && mceliece.standard_seed && mceliece.pace.quick_alone);
+  EXPECT_EQ(mceliece.pace.decapsulation_batch, kBatchWidth);
+  EXPECT_EQ(mceliece.envelopes, std::vector{EnvelopeKind::kStandard});
+  EXPECT_TRUE(mceliece.damage_can_hide) << "as it can in the second part";
+
+  const SchemeInfo& bike = WithMlKem("bikel1");
+  EXPECT_FALSE(bike.reusable);
+  EXPECT_FALSE(bike.pace.quick_alone);
+  EXPECT_EQ(bike.pace.decapsulation_batch, 1u);
+  EXPECT_EQ(bike.pace.keygen_batch, 1u);
+  EXPECT_FALSE(WithMlKem("ntskem1264").standard_seed);
+  EXPECT_TRUE(WithMlKem("mcbits4096t41").envelopes.empty());
 }
 
 TEST(HybridTest, CombinesThePartsOfGoodAndDamagedCiphertextsInABatch) {

@@ -57,7 +57,8 @@ class X25519 : public Scheme {
                 .public_key_bytes = kBytes,
                 .private_key_bytes = kBytes,
                 .ciphertext_bytes = kBytes,
-                .secret_bytes = kBytes}) {
+                .secret_bytes = kBytes,
+                .damage_can_hide = true}) {
     if (sodium_init() < 0) std::abort();  // It picks the quickest code for this CPU.
   }
 

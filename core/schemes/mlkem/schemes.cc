@@ -1,5 +1,6 @@
 #include "core/schemes/mlkem/schemes.h"
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
 #include "core/base/constant_time.h"
@@ -27,18 +28,37 @@ class MlKemKey : public PreparedKey {
   mlkem::PrivateKey key_;
 };
 
+struct Set {
+  int number;  // As in its name.
+  mlkem::Params params;
+  const char* oid;
+  bool bench_by_default;
+  Coverage coverage;
+};
+
+SchemeInfo Row(const Set& set) {
+  const std::string name = absl::StrCat("mlkem", set.number);
+  return {.name = name,
+          .standing = "FIPS 203. Use it as the partner in a hybrid, or alone",
+          .seed_bytes = kKeySeedBytes,
+          .public_key_bytes = set.params.public_key_bytes(),
+          .private_key_bytes = kKeySeedBytes,
+          .ciphertext_bytes = set.params.ciphertext_bytes(),
+          .secret_bytes = kSymmetricBytes,
+          .expanded_private_key_bytes = set.params.expanded_key_bytes(),
+          .family = "ML-KEM",
+          .oids = {set.oid},
+          .damage_can_hide = true,
+          .coverage = set.coverage,
+          .bench = {.by_default = set.bench_by_default,
+                    .peer = Benchmarking::kLiboqs,
+                    .peer_scheme = name,
+                    .peer_name = absl::StrCat("ML-KEM-", set.number)}};
+}
+
 class MlKem : public Scheme {
  public:
-  MlKem(const char* name, const mlkem::Params& params)
-      : Scheme({.name = name,
-                .standing = "FIPS 203. Use it as the partner in a hybrid, or alone",
-                .seed_bytes = kKeySeedBytes,
-                .public_key_bytes = params.public_key_bytes(),
-                .private_key_bytes = kKeySeedBytes,
-                .ciphertext_bytes = params.ciphertext_bytes(),
-                .secret_bytes = kSymmetricBytes,
-                .expanded_private_key_bytes = params.expanded_key_bytes()}),
-        params_(params) {}
+  explicit MlKem(const Set& set) : Scheme(Row(set)), params_(set.params) {}
 
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
     std::vector<KeyPair> keys;
@@ -121,7 +141,21 @@ class MlKem : public Scheme {
 
 std::vector<const Scheme*> MlKemSchemes() {
   static const auto* const kSchemes = new std::vector<const Scheme*>{
-      new MlKem("mlkem768", mlkem::kMlKem768), new MlKem("mlkem1024", mlkem::kMlKem1024)};
+      new MlKem(
+          {768,
+           mlkem::kMlKem768,
+           "2.16.840.1.101.3.4.4.2",
+           /*bench_by_default=*/true,
+           {.known_answer = "e7f9224bffaaa085ec50dcd704f149e156975be15f712c9bfbba2af0fc24486e",
+            .at_start_up = true}}),
+      new MlKem(
+          {1024,
+           mlkem::kMlKem1024,
+           "2.16.840.1.101.3.4.4.3",
+           /*bench_by_default=*/false,
+           {.known_answer = "42749ae2344a4128ebf961e31b30dc9ecbd3800a6edb6bd9c6c4321c3b3631fc",
+            .watched_batch = 37}}),  // A batch that leaves lanes empty.
+  };
   return *kSchemes;
 }
 

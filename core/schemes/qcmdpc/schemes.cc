@@ -1,8 +1,8 @@
 #include "core/schemes/qcmdpc/schemes.h"
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
-#include <array>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -42,18 +42,7 @@ class QcMdpcKey final : public PreparedKey {
 
 class QcMdpcScheme final : public Scheme {
  public:
-  QcMdpcScheme(std::string name, std::string standing, const Params& params)
-      : Scheme({.name = std::move(name),
-                .standing = std::move(standing),
-                .seed_bytes = kKeySeedBytes,
-                .public_key_bytes = params.polynomial_bytes(),
-                .private_key_bytes = PrivateKeyBytes(params),
-                .ciphertext_bytes = CiphertextBytes(params),
-                .secret_bytes = kSecretBytes,
-                .reusable = false,
-                // With 128 keys, the one inversion is a few percent of a batch's cost.
-                .pace = {.decapsulation_batch = 1, .keygen_batch = 128, .quick_alone = false}}),
-        params_(params) {}
+  QcMdpcScheme(SchemeInfo info, const Params& params) : Scheme(std::move(info)), params_(params) {}
 
   const Params& params() const { return params_; }
 
@@ -97,25 +86,70 @@ class QcMdpcScheme final : public Scheme {
   const Params& params_;
 };
 
-const std::array<QcMdpcScheme, 4>& Schemes() {
-  constexpr char kBike[] =
-      "Round-4 candidate that NIST passed over for HQC; reuse reveals a key, so use each key once";
-  static const auto* const kSchemes = new std::array<QcMdpcScheme, 4>{{
-      {"bikel1", kBike, kBikeL1},
-      {"bikel3", kBike, kBikeL3},
-      {"bikel5", kBike, kBikeL5},
-      {"qcbits32749", "A 2017 BIKE parameter set, for study; use each key once", kQcBits32749},
-  }};
-  return *kSchemes;
+// What the rows of all QC-MDPC schemes share.
+SchemeInfo Row(const Params& params) {
+  SchemeInfo info{};
+  info.seed_bytes = kKeySeedBytes;
+  info.public_key_bytes = params.polynomial_bytes();
+  info.private_key_bytes = PrivateKeyBytes(params);
+  info.ciphertext_bytes = CiphertextBytes(params);
+  info.secret_bytes = kSecretBytes;
+  info.reusable = false;
+  // With 128 keys, the one inversion is a few percent of a batch's cost.
+  info.pace = {.decapsulation_batch = 1, .keygen_batch = 128, .quick_alone = false};
+  return info;
+}
+
+const Scheme* Bike(int level, const Params& params, const char* oid, Coverage coverage) {
+  SchemeInfo info = Row(params);
+  info.name = absl::StrCat("bikel", level);
+  info.standing =
+      "Round-4 candidate that NIST passed over for HQC. Its libraries claim IND-CPA only, because "
+      "decoding failures under a reused key reveal that key; so use each key once";
+  info.family = "BIKE";
+  info.oids = {oid};
+  info.coverage = std::move(coverage);
+  info.bench = {.by_default = true,
+                .peer = Benchmarking::kLiboqs,
+                .peer_scheme = info.name,
+                .peer_name = absl::StrCat("BIKE-L", level),
+                .key_batch_sizes = {1, kBatchWidth}};
+  return new QcMdpcScheme(std::move(info), params);
+}
+
+const Scheme* QcBits() {
+  SchemeInfo info = Row(kQcBits32749);
+  info.name = "qcbits32749";
+  info.standing =
+      "A 2017 BIKE parameter set, with a measured failure rate under 10^-7 in the thesis that it "
+      "comes from. For study; use each key once";
+  info.family = "QcBits";
+  info.coverage = {.known_answer =
+                       "3ab70cc57377d1eb7eb7516afab83afe82971070d49b0d23af5cdaac75b28865"};
+  // The batches are those of its thesis.
+  info.bench = {.by_default = true, .key_batch_sizes = {1, 100, 200, 300, 400}};
+  return new QcMdpcScheme(std::move(info), kQcBits32749);
 }
 
 }  // namespace
 }  // namespace qcmdpc
 
 std::vector<const Scheme*> QcMdpcSchemes() {
-  std::vector<const Scheme*> schemes;
-  for (const Scheme& scheme : qcmdpc::Schemes()) schemes.push_back(&scheme);
-  return schemes;
+  using qcmdpc::Bike;
+  // The identifiers are Bouncy Castle's.
+  static const auto* const kSchemes = new std::vector<const Scheme*>{
+      Bike(1, qcmdpc::kBikeL1, "1.3.6.1.4.1.22554.5.8.1",
+           {.known_answer = "c18343fbc626692092c2c4a3c46c8f1cdd4c3af020b097da2760784d1ed5d528",
+            .at_start_up = true}),
+      Bike(3, qcmdpc::kBikeL3, "1.3.6.1.4.1.22554.5.8.2",
+           {.known_answer = "be0619e06482b5993ef189cea77a89d80c8e5d5ce777d9f1af77d8917df918b3",
+            .routinely = Watched::kNothing}),
+      Bike(5, qcmdpc::kBikeL5, "1.3.6.1.4.1.22554.5.8.3",
+           {.known_answer = "6e634b40e2603ab9a069cd1b83633d01d6c6c02857fd0a3afc5e9bb005cd927c",
+            .routinely = Watched::kNothing}),
+      qcmdpc::QcBits(),
+  };
+  return *kSchemes;
 }
 
 absl::StatusOr<SecretBytes> ExpandQcMdpcPrivateKey(const Scheme& scheme, ByteView h0, ByteView h1,

@@ -1,0 +1,169 @@
+// What every row of the table must have, and that what it says is true.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "core/schemes/registry.h"
+#include "core/schemes/self_test.h"
+#include "core/simd/isa.h"
+#include "tests/support/schemes.h"
+#include "tests/support/testing.h"
+#include "tests/support/vectors.h"
+
+namespace pqbatch {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using Infos = std::vector<SchemeInfo>;
+
+struct Evidence {
+  const char* name;
+  bool (*of)(const SchemeInfo&);
+};
+
+constexpr Evidence kEvidence[] = {
+    {"vectors", [](const SchemeInfo& row) { return HasVectors(row.name); }},
+    {"a known answer", [](const SchemeInfo& row) { return !row.coverage.known_answer.empty(); }},
+    {"a constant-time scenario",
+     [](const SchemeInfo& row) { return row.coverage.thoroughly != Watched::kNothing; }},
+};
+
+// A hybrid needs none of its own if its first part has it, and so has some hybrid with the same
+// second part, which runs that part and the combiner.
+bool IsCovered(const SchemeInfo& row, const Evidence& evidence, const Infos& table) {
+  if (evidence.of(row)) return true;
+  if (row.parts.empty() || !evidence.of(row.parts.front()->info())) return false;
+  return std::ranges::any_of(table, [&](const SchemeInfo& other) {
+    return !other.parts.empty() && other.parts.back() == row.parts.back() && evidence.of(other);
+  });
+}
+
+std::vector<std::string> Gaps(const Infos& table) {
+  std::vector<std::string> gaps;
+  for (const SchemeInfo& row : table) {
+    for (const Evidence& evidence : kEvidence) {
+      if (!IsCovered(row, evidence, table)) gaps.push_back(row.name + " lacks " + evidence.name);
+    }
+  }
+  return gaps;
+}
+
+Infos Table() {
+  Infos table;
+  for (const Scheme* scheme : AllSchemes()) table.push_back(scheme->info());
+  return table;
+}
+
+const SchemeInfo& RowOf(const char* name) { return FindScheme(name).value()->info(); }
+
+TEST(TableTest, EverySchemeHasVectorsAKnownAnswerAndAConstantTimeScenario) {
+  EXPECT_THAT(Gaps(Table()), IsEmpty());
+}
+
+TEST(TableTest, NoticesEachGap) {
+  SchemeInfo row = RowOf("mlkem768");
+  row.name = "new";
+  row.coverage = {.thoroughly = Watched::kNothing};
+  EXPECT_THAT(Gaps({row}), ElementsAre("new lacks vectors", "new lacks a known answer",
+                                       "new lacks a constant-time scenario"));
+
+  const SchemeInfo& hybrid = RowOf("mceliece460896+x25519");
+  EXPECT_THAT(Gaps({hybrid, RowOf("mceliece348864+x25519")}), IsEmpty());
+  EXPECT_THAT(Gaps({hybrid, RowOf("mceliece348864f+mlkem768")}),
+              ::testing::Contains("mceliece460896+x25519 lacks a known answer"));
+}
+
+TEST(TableTest, NoNameOrIdentifierStandsTwice) {
+  std::set<std::string> seen;
+  for (const SchemeInfo& row : Table()) {
+    for (const auto& names : {std::vector{row.name}, row.aliases, row.oids}) {
+      for (const std::string& name : names) EXPECT_TRUE(seen.insert(name).second) << name;
+    }
+    for (const std::string& alias : row.aliases) EXPECT_EQ(RowOf(alias.c_str()).name, row.name);
+  }
+}
+
+TEST(TableTest, EveryRowIsComplete) {
+  std::set<std::string> routine_families;
+  for (const Scheme* scheme : RoutineSchemes()) routine_families.insert(scheme->info().family);
+  for (const SchemeInfo& row : Table()) {
+    SCOPED_TRACE(row.name);
+    EXPECT_FALSE(row.family.empty() || row.standing.empty() || row.envelopes.empty());
+    EXPECT_TRUE(routine_families.contains(row.family)) << "CI watches none of its family";
+    if (row.bench.peer == Benchmarking::kNoPeer) continue;
+    const Benchmarking& same_bytes = RowOf(row.bench.peer_scheme.c_str()).bench;
+    EXPECT_EQ(same_bytes.peer, row.bench.peer);
+    EXPECT_NE(same_bytes.peer_name, "");
+  }
+}
+
+TEST(TableTest, EveryKnownAnswerIsRight) {
+  for (const Scheme* scheme : AllSchemes()) {
+    const std::string& known = scheme->info().coverage.known_answer;
+    if (known.empty()) continue;
+    EXPECT_EQ(ComputeKnownAnswer(*scheme, BestIsa()).value(), known) << scheme->name();
+  }
+}
+
+void ExpectVector(const Scheme& scheme, const KeyVector& key) {
+  const Bytes public_key = scheme.DerivePublicKey(key.private_key, BestIsa()).value();
+  EXPECT_EQ(Hex(Sha256({public_key})), key.public_key_sha256);
+  std::vector<ByteView> ciphertexts;
+  std::string expected;
+  for (const CiphertextVector& item : key.cases) {
+    if (!item.shared_secret) continue;
+    ciphertexts.emplace_back(item.ciphertext);
+    expected += Hex(*item.shared_secret);
+  }
+  ASSERT_FALSE(ciphertexts.empty());
+  for (const Isa isa : SupportedIsas()) {
+    const auto prepared = scheme.Prepare(key.private_key, isa, Sha3_256({public_key})).value();
+    Bytes secrets(ciphertexts.size() * scheme.info().secret_bytes);
+    prepared->Decapsulate(ciphertexts, secrets);
+    EXPECT_EQ(Hex(secrets), expected) << ExactIsaName(isa);
+  }
+}
+
+TEST(TableTest, EverySchemePassesItsVectors) {
+  for (const Scheme* scheme : AllSchemes()) {
+    if (!HasVectors(scheme->name())) continue;
+    SCOPED_TRACE(scheme->name());
+    const std::vector<KeyVector> keys = LoadVectors(scheme->name());
+    EXPECT_FALSE(keys.empty());
+    for (const KeyVector& key : keys) ExpectVector(*scheme, key);
+  }
+}
+
+bool PassesRoundTrip(const Scheme& scheme, ByteView private_key) {
+  const auto prepared = scheme.Prepare(private_key, BestIsa());
+  return prepared.ok() && scheme.CheckRoundTrip(private_key, **prepared, BestIsa()).ok();
+}
+
+// Damage may pass only if the key is still its public key's, as when it hits a rejection secret.
+TEST(TableTest, DamageHidesOnlyWhereTheRowSaysThatItCan) {
+  TestRandom random(1);
+  for (const Scheme* scheme : RoutineSchemes()) {
+    if (scheme->info().damage_can_hide) continue;
+    SCOPED_TRACE(scheme->name());
+    const Bytes seed = random.NextBytes(scheme->info().seed_bytes);
+    const KeyPair key = scheme->KeyFromSeed(seed, BestIsa()).value();
+    ASSERT_TRUE(PassesRoundTrip(*scheme, key.private_key));
+    for (size_t trial = 0; trial < 64; ++trial) {
+      SecretBytes damaged = key.private_key;
+      // Small fields come first.
+      const size_t at = trial < 48 ? trial % damaged.size() : random.Below(damaged.size());
+      damaged[at] ^= 1 << random.Below(8);
+      if (!PassesRoundTrip(*scheme, damaged)) continue;
+      EXPECT_TRUE(scheme->DerivePublicKey(damaged, BestIsa()).value_or(Bytes()) == key.public_key)
+          << "byte " << at;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pqbatch

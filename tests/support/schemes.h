@@ -1,0 +1,19 @@
+// Which schemes the slower checks take.
+#pragma once
+
+#include <vector>
+
+#include "core/schemes/registry.h"
+
+namespace pqbatch {
+
+// Those whose rows ask for the routine checks: a few of each family, hybrids included.
+inline std::vector<const Scheme*> RoutineSchemes() {
+  std::vector<const Scheme*> schemes = AllSchemes();
+  std::erase_if(schemes, [](const Scheme* scheme) {
+    return scheme->info().coverage.routinely == Watched::kNothing;
+  });
+  return schemes;
+}
+
+}  // namespace pqbatch
