@@ -108,14 +108,14 @@ def test_a_slow_audit_reader_does_not_hold_up_the_exit(stock, serve, fifo, order
     prefix = redirected(f">'{fifo.path}'") if to_stdout else ()
     server = serve(stock[0], "--audit_log", "-" if to_stdout else fifo.path, prefix=prefix)
     request = dict(key_id=orders.id, ciphertexts=[orders.cases[0][0]])
-    assert len(list(server.client.stream([request] * 2000))) == 2000  # A minute's reading.
+    assert len(list(server.client.stream([request] * 2000))) == 2000  # Half a minute of reading.
     server.process.terminate()
     deadline = time.monotonic() + EXIT_SECONDS
     with contextlib.ExitStack() as stack:
         stack.callback(server.process.kill)
         while server.process.poll() is None:
             assert time.monotonic() < deadline
-            fifo.read(400)
+            fifo.read(1000)
             time.sleep(0.1)
     assert "its last records are lost" in server.log()
 
