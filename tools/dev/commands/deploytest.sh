@@ -11,7 +11,7 @@ PATH=$cluster/bin:$PATH
 for program in etcd kube-apiserver kube-controller-manager kubectl; do
   command -v "$program" >/dev/null && continue
   command -v micromamba >/dev/null ||
-    die "put $program on the PATH, or micromamba to install it from conda-forge"
+    die "put $program and docker-compose 2 or later on the PATH, or micromamba to install them"
   micromamba create --yes --quiet --prefix "$cluster" --channel conda-forge \
     docker-compose etcd kubernetes-client=1.30 kubernetes-server=1.30 >&2
 done
