@@ -1,6 +1,7 @@
 """Streams through the proxies: how many at once, and how each kind of failure ends them."""
 
 import queue
+import signal
 
 import grpc
 import pytest
@@ -75,6 +76,13 @@ def test_killing_a_replica_ends_its_streams_cancelled(stack, sent):
     assert lost.end() == Code.CANCELLED
     kept.exchange()
     Stream(stack.client, sent).exchange()
+
+
+@pytest.mark.parametrize("stack", [ComposeStack], indirect=True)
+def test_a_stream_ends_when_its_replica_hangs(stack, sent):
+    stream = stream_to(stack, 0, sent)
+    stack.replicas[0].process.send_signal(signal.SIGSTOP)
+    assert stream.end() == Code.CANCELLED
 
 
 @pytest.mark.parametrize("stack", [KubernetesStack], indirect=True)
