@@ -82,6 +82,20 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not serve a key file that is damaged or refused. Its log names it."
 
+      - alert: PqbatchKeysMissing
+        expr: pqbatch_missing_keys > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} no longer serves keys whose files have vanished. Its log names them."
+
+      # No rate: the locks may all fail before the first scrape, and those keys stay unlocked.
+      - alert: PqbatchKeyMemoryUnlocked
+        expr: pqbatch_memory_lock_failures_total > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} could not lock keys in memory, so they may reach swap. Raise its memlock limit."
+
       - alert: PqbatchReplicasDisagree
         expr: max by (state) (pqbatch_stored_keys) != min by (state) (pqbatch_stored_keys)
         for: 10m
@@ -101,3 +115,9 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} could not write audit records. Check where --audit_log goes."
+
+      - alert: PqbatchLogLinesLost
+        expr: increase(pqbatch_log_dropped_lines_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} drops log lines. Check what reads its standard error."

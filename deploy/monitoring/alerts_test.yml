@@ -199,6 +199,36 @@ tests:
             exp_annotations:
               summary: a does not serve a key file that is damaged or refused. Its log names it.
 
+  - name: files may be absent for a moment while they are copied
+    interval: 1m
+    input_series:
+      - series: pqbatch_missing_keys{instance="a"}
+        values: "2x30"
+      - series: pqbatch_missing_keys{instance="b"}
+        values: "0x4 2 2 0x23"
+    alert_rule_test:
+      - {alertname: PqbatchKeysMissing, eval_time: 4m}
+      - alertname: PqbatchKeysMissing
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: a no longer serves keys whose files have vanished. Its log names them.
+
+  - name: locks that failed at start-up count until a restart
+    interval: 1m
+    input_series:
+      - series: pqbatch_memory_lock_failures_total{instance="a"}
+        values: "3x20 0x9"
+    alert_rule_test:
+      - alertname: PqbatchKeyMemoryUnlocked
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: a could not lock keys in memory, so they may reach swap. Raise its memlock limit.
+      - {alertname: PqbatchKeyMemoryUnlocked, eval_time: 22m}
+
   - name: a new key has time to reach every replica
     interval: 1m
     input_series:
@@ -244,3 +274,18 @@ tests:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
               summary: a could not write audit records. Check where --audit_log goes.
+
+  - name: lost log lines count for ten minutes
+    interval: 1m
+    input_series:
+      - series: pqbatch_log_dropped_lines_total{instance="a"}
+        values: "0x10 7x19"
+    alert_rule_test:
+      - {alertname: PqbatchLogLinesLost, eval_time: 10m}
+      - alertname: PqbatchLogLinesLost
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: a drops log lines. Check what reads its standard error.
+      - {alertname: PqbatchLogLinesLost, eval_time: 22m}
