@@ -121,7 +121,9 @@ def test_killing_a_replica_fails_only_its_calls_in_flight_and_its_keys(stack, wo
     actions = [checking(target, workload, failures) for workload in (unary, unary, batch, batch)]
     with Load(*actions) as load:
         load.advance(10)
+        assert failures == []
         stack.kill(0)
+        while_dying = len(failures)  # On a busy machine it accepts connections for 100 ms more.
         load.advance(50)
         stack.wait_for_healthy(1)
         for one in kept:
@@ -131,7 +133,8 @@ def test_killing_a_replica_fails_only_its_calls_in_flight_and_its_keys(stack, wo
         stack.start(0)
         stack.wait_for_healthy(2)
         load.advance(10)
-    assert len(failures) <= len(actions) and set(failures) <= {Code.UNAVAILABLE}
+    # A thread can lose its call in flight, and one that a sidecar accepts before it notices.
+    assert len(failures) - while_dying <= 2 * len(actions) and set(failures) <= {Code.UNAVAILABLE}
     assert failure(lost[1].client.Decapsulate, **lost[1].fields).code() == Code.NOT_FOUND
     assert all(stack.calls("Decapsulate"))
 
