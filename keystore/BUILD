@@ -121,7 +121,6 @@ cc_library(
         "//core/base:hash",
         "//core/base:secret",
         "//core/base:status",
-        "//core/envelopes:message",
         "//core/schemes:scheme",
         "//util:log",
         "@system//:absl",

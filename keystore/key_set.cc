@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "core/base/status.h"
-#include "core/envelopes/message.h"
 #include "util/log.h"
 
 namespace pqbatch {
@@ -80,18 +79,6 @@ absl::StatusOr<StoredKeyPtr> KeySet::FindOrPrimary(std::string_view id_or_name) 
       "the primary version of key %s is %s; choose another with `pqbatch keys promote`, or give a "
       "full id",
       Quoted(id_or_name), primary == versions.end() ? "not loaded" : KeyStateName(primary->state)));
-}
-
-absl::StatusOr<StoredKeyPtr> KeySet::FindForMessage(std::string_view id_or_name,
-                                                    ByteView message) const {
-  if (!IsKeyName(id_or_name)) return Find(id_or_name);
-  if (VersionsOf(id_or_name).empty()) return Unknown(id_or_name);
-  ASSIGN_OR_RETURN(const std::string_view named, MessageKeyId(message));
-  if (KeyNameOf(named) == id_or_name) return Find(named);
-  return absl::InvalidArgumentError(
-      absl::StrFormat("the message names key %s, which is not a version of %s; decrypt it with the "
-                      "key that it names, or give the full id for a McBits message",
-                      Quoted(named), Quoted(id_or_name)));
 }
 
 std::span<const KeyEntry> KeySet::EntriesAfter(const KeyId& id) const {

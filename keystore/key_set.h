@@ -63,9 +63,6 @@ class KeySet {
   // name has versions but the primary is not usable, that is FAILED_PRECONDITION.
   absl::StatusOr<StoredKeyPtr> FindOrPrimary(std::string_view id_or_name) const;
 
-  // For decrypting: also takes a bare name, for the version of it that `message` names.
-  absl::StatusOr<StoredKeyPtr> FindForMessage(std::string_view id_or_name, ByteView message) const;
-
   // By name, then by version. Disabled and destroyed versions are included.
   std::span<const KeyEntry> entries() const { return entries_; }
 

@@ -33,6 +33,7 @@ absl::Status CheckRanges(const ServerOptions& options) {
   }
   const std::pair<const char*, absl::Duration> times[] = {
       {"--max_batch_delay", options.max_batch_delay},
+      {"--reply_timeout", options.reply_timeout},
       {"--ephemeral_key_ttl", options.ephemeral_key_ttl},
       {"--reload_interval", options.reload_interval},
       {"--shutdown_delay", options.shutdown_delay},
@@ -44,6 +45,8 @@ absl::Status CheckRanges(const ServerOptions& options) {
   if (options.ephemeral_key_ttl <= absl::ZeroDuration()) {
     return Invalid("--ephemeral_key_ttl must be more than 0");
   }
+  if (options.reply_timeout < absl::Seconds(1))
+    return Invalid("--reply_timeout must be at least 1s");
   return options.route.empty() ? absl::OkStatus() : CheckRoute(options.route);
 }
 

@@ -36,6 +36,7 @@ struct ServerOptions {
   absl::Duration max_batch_delay = absl::ZeroDuration();
   uint64_t max_queued_items = 32768;
   uint64_t max_queued_bytes = 256 << 20;
+  absl::Duration reply_timeout = absl::Minutes(1);
   uint64_t max_connections = 1024;
   uint64_t max_streams = 1024;
 

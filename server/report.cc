@@ -13,7 +13,7 @@
 namespace pqbatch {
 namespace {
 
-void ReportStoredKeys(const KeyRing& ring, Scrape& scrape) {
+void ReportStoredKeys(const KeyRing& ring, const KeyCache::Stats& cache, Scrape& scrape) {
   const std::shared_ptr<const KeySet> keys = ring.Snapshot();
   for (const KeyState state : {KeyState::kEnabled, KeyState::kDisabled, KeyState::kDestroyed}) {
     scrape.Add("pqbatch_stored_keys", "Versions of stored keys.",
@@ -27,12 +27,10 @@ void ReportStoredKeys(const KeyRing& ring, Scrape& scrape) {
              stats.missing_keys);
   scrape.Add("pqbatch_memory_lock_failures_total",
              "Blocks of key material that could not be locked against swap.", FailedMemoryLocks());
-  scrape.Add("pqbatch_key_cache_bytes", "Prepared and public keys in the cache.",
-             stats.cache_bytes);
+  scrape.Add("pqbatch_key_cache_bytes", "Prepared and public keys in the cache.", cache.bytes);
   scrape.Add("pqbatch_key_cache_misses_total", "Keys prepared and public keys rebuilt.",
-             stats.cache_misses);
-  scrape.Add("pqbatch_key_cache_evictions_total", "Entries evicted to make room.",
-             stats.cache_evictions);
+             cache.misses);
+  scrape.Add("pqbatch_key_cache_evictions_total", "Entries evicted to make room.", cache.evictions);
 }
 
 void ReportEphemeralKeys(const Backend& backend, Scrape& scrape) {
@@ -55,14 +53,14 @@ void ReportEphemeralKeys(const Backend& backend, Scrape& scrape) {
 
 }  // namespace
 
-void Report(const Backend& backend, Scrape& scrape) {
+void Report(const Backend& backend, const KeyRing& ring, Scrape& scrape) {
   scrape.Add("pqbatch_build_info", "Always 1.", 1,
              {{"version", kVersion}, {"isa", IsaName(backend.isa)}});
   const batching::Load load = backend.batcher->load();
-  scrape.Add("pqbatch_queued_items", "Items that wait for a worker.", load.items);
+  scrape.Add("pqbatch_queued_items", "Items that wait for a worker or for their key.", load.items);
   scrape.Add("pqbatch_queued_bytes", "Memory of admitted calls whose replies have not left.",
              load.bytes);
-  ReportStoredKeys(*backend.key_ring, scrape);
+  ReportStoredKeys(ring, backend.key_cache->stats(), scrape);
   ReportEphemeralKeys(backend, scrape);
   if (backend.audit_log != nullptr) {
     scrape.Add("pqbatch_audit_dropped_records_total", "Audit records that could not be written.",

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <climits>
 #include <csignal>
+#include <cstdlib>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -20,6 +21,7 @@
 #include "core/schemes/self_test.h"
 #include "core/simd/isa.h"
 #include "server/batching/cpu_count.h"
+#include "server/call/methods.h"
 #include "server/metrics/endpoint.h"
 #include "server/reloader.h"
 #include "server/report.h"
@@ -40,6 +42,15 @@ constexpr size_t kMinTransportBytes = 256 << 20;
 constexpr milliseconds kLongestTick(250);
 // gRPC's shutdown gives CANCELLED to a call that races with it, so first refuse calls for a while.
 constexpr milliseconds kRefusalTime(200);
+constexpr milliseconds kCleanUpTime(2500);
+
+// A thread cannot be stopped within a batch of keys, which can take seconds on a crowded CPU.
+void ExitAt(Time time) {
+  std::thread([time] {
+    std::this_thread::sleep_until(time);
+    std::_Exit(0);
+  }).detach();
+}
 
 // Blocks the signals that a server obeys, in this thread and those that it starts.
 class Signals {
@@ -77,7 +88,8 @@ class Server {
     if (options_.listen.empty() && options_.proxy_listen.empty())
       options_.listen = {kDefaultAddress};
     backend_.isa = options_.isa;
-    backend_.metrics = std::make_unique<Metrics>(AllSchemes());
+    backend_.metrics = NewMetrics(AllSchemes());
+    backend_.key_cache = std::make_unique<KeyCache>(options_.key_cache_size, options_.isa);
   }
 
   absl::Status Start() {
@@ -93,8 +105,8 @@ class Server {
                    .buffer_bytes = options_.max_queued_bytes + kMinTransportBytes}));
     for (const std::string& where : listeners_->descriptions()) LogInfo("listening on %s", where);
     LogInfo("pqbatch %s is ready: %d keys, %d workers, %s, route %s", kVersion,
-            backend_.key_ring->Snapshot()->entries().size(), options_.workers,
-            ExactIsaName(options_.isa), options_.route);
+            key_ring_->Snapshot()->entries().size(), options_.workers, ExactIsaName(options_.isa),
+            options_.route);
     return absl::OkStatus();
   }
 
@@ -103,6 +115,7 @@ class Server {
     const batching::Duration interval = ToChronoNanoseconds(options_.reload_interval);
     const bool polls = interval > batching::Duration::zero();
     Time next_poll = polls ? Now() + interval : Time::max();
+    Time next_sweep = Now();
     for (Time now = Now(); now < end; now = Now()) {
       const Time wake = std::clamp<Time>(std::min(end, next_poll), now, now + kLongestTick);
       const int signal = signals.Wait(wake - now);
@@ -114,6 +127,10 @@ class Server {
       }
       backend_.issued_keys->Expire(Now());
       WarnOnceOfFailedMemoryLocks();
+      if (Now() >= next_sweep) {
+        listeners_->CancelUnread(Now() - ToChronoNanoseconds(options_.reply_timeout));
+        next_sweep = Now() + kLongestTick;
+      }
     }
   }
 
@@ -125,6 +142,7 @@ class Server {
     listeners_->DrainStreams();
     backend_.batcher->StopDelaying();
     const Time deadline = Now() + ToChronoNanoseconds(options_.shutdown_timeout);
+    ExitAt(deadline + kCleanUpTime);
     while (backend_.gate.inside() > 0 && Now() < deadline)
       std::this_thread::sleep_for(milliseconds(5));
     if (const size_t left = backend_.gate.inside(); left > 0) {
@@ -133,6 +151,7 @@ class Server {
     std::this_thread::sleep_for(kRefusalTime);
     metrics_endpoint_.reset();
     listeners_->Stop();
+    backend_.audit_log.reset();  // Before the waits for other threads, which may be cut short.
   }
 
  private:
@@ -156,7 +175,7 @@ class Server {
 
   absl::Status LoadPolicy() {
     ASSIGN_OR_RETURN(const SecretBytes text, ReadFile(options_.policy, kMaxPolicyBytes));
-    absl::StatusOr<Policy> policy = Policy::Parse(AsText(text), kPolicyOperations);
+    absl::StatusOr<Policy> policy = Policy::Parse(AsText(text), PolicyOperations());
     if (!policy.ok()) {
       return absl::InvalidArgumentError(
           absl::StrCat(options_.policy, ": ", policy.status().message()));
@@ -172,14 +191,17 @@ class Server {
   }
 
   absl::Status LoadKeys() {
-    if (backend_.key_ring != nullptr) return backend_.key_ring->Reload();
-    ASSIGN_OR_RETURN(backend_.key_ring,
-                     KeyRing::Open({.directory = options_.key_dir,
-                                    .isa = options_.isa,
-                                    .cache_bytes = options_.key_cache_size,
+    absl::Status status;
+    if (key_ring_ == nullptr) {
+      ASSIGN_OR_RETURN(
+          key_ring_, KeyRing::Open({.directory = options_.key_dir,
                                     .wrapping_keys = std::move(options_.wrapping_keys),
                                     .allow_single_use_keys = options_.allow_reusable_qcmdpc_keys}));
-    return absl::OkStatus();
+    } else {
+      status = key_ring_->Reload();  // A fault in one name leaves the others' changes in force.
+    }
+    ServeKeys(backend_, key_ring_->Snapshot());
+    return status;
   }
 
   absl::Status Bind() {
@@ -210,20 +232,18 @@ class Server {
                             .max_bytes = options_.max_ephemeral_bytes});
     backend_.batcher = std::make_unique<batching::Batcher>(batching::Batcher::Options{
         .workers = options_.workers,
-        .capacity = {options_.max_queued_items, options_.max_queued_bytes},
-        .max_delay = ToChronoNanoseconds(options_.max_batch_delay),
+        .queue = {.capacity = {options_.max_queued_items, options_.max_queued_bytes},
+                  .max_delay = ToChronoNanoseconds(options_.max_batch_delay)},
         .observer = [&](const batching::Batch& batch, batching::Duration time) {
           metrics.ObserveTurn(time, batch.waits);
         }});
-    backend_.key_pools = std::make_unique<KeyPools>(
-        KeyPools::Options{.isa = options_.isa,
-                          .threads = options_.workers,
-                          .pool_size = options_.ephemeral_pool_size,
-                          .busy = [this] { return backend_.batcher->load().items > 0; },
-                          .on_generated =
-                              [&](const Scheme& scheme, size_t count) {
-                                metrics.CountOperations(Work::kKeygen, scheme, count);
-                              }});
+    backend_.key_pools = std::make_unique<KeyPools>(KeyPools::Options{
+        .isa = options_.isa,
+        .threads = options_.workers,
+        .pool_size = options_.ephemeral_pool_size,
+        .busy = [this] { return backend_.batcher->started_items() > 0; },
+        .on_generated = [&](const Scheme& scheme,
+                            size_t count) { metrics.CountOperations(kKeygen, scheme, count); }});
   }
 
   absl::Status ServeMetrics() {
@@ -237,7 +257,7 @@ class Server {
 
   void Fill(Scrape& scrape) const {
     backend_.metrics->Report(scrape);
-    Report(backend_, scrape);
+    Report(backend_, *key_ring_, scrape);
     reloader_.Report(scrape);
     scrape.Add("pqbatch_workers", "Worker threads.", options_.workers);
     scrape.Add("pqbatch_refused_connections_total", "Connections closed at --max_connections.",
@@ -252,6 +272,7 @@ class Server {
 
   ServerOptions options_;
   Backend backend_;
+  std::unique_ptr<KeyRing> key_ring_;
   std::optional<TlsFiles> tls_;
   Reloader reloader_;
   std::unique_ptr<Listeners> listeners_;

@@ -55,6 +55,8 @@ std::vector<Flag> FlagsOf(Settings& settings) {
        "Items in the queue. One caller may have half of them on one key."},
       {"--max_queued_bytes", &settings.max_queued_bytes,
        "Memory for queued calls and their replies, shared out in the same way."},
+      {"--reply_timeout", &o.reply_timeout,
+       "How long a caller may leave a reply unread before its call is ended."},
       {"--max_connections", &o.max_connections, "Open connections for each address."},
       {"--max_streams", &o.max_streams, "Concurrent calls on one connection."},
 

@@ -20,15 +20,6 @@ cc_library(
     ],
 )
 
-cc_library(
-    name = "message",
-    hdrs = ["message.h"],
-    deps = [
-        ":envelopes",
-        "//core/base:status",
-    ],
-)
-
 cc_test(
     name = "envelope_test",
     size = "small",

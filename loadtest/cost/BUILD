@@ -14,6 +14,7 @@ cc_binary(
         "//loadtest/kernels:peers",
         "//proto:kem",
         "//server/batching:batcher",
+        "//server/call:messages",
         "@system//:absl",
         "@system//:grpc",
     ],

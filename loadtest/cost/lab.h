@@ -56,6 +56,7 @@ struct Lab {
   absl::StatusOr<std::vector<double>> Compare(const std::vector<Trial>& trials) const;
 
   std::string pqbatch;
+  std::string baseline;  // Another build, or empty.
   std::string libmceliece;
   std::string directory;  // For files that may be thrown away.
   Isa isa;

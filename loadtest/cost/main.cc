@@ -22,6 +22,7 @@ namespace {
 
 struct Options {
   std::string pqbatch;
+  std::string baseline;
   std::string libmceliece;
   std::string liboqs;
   std::string isa = "auto";
@@ -62,8 +63,9 @@ absl::Status Measure(const Options& options) {
   ASSIGN_OR_RETURN(const auto peers, bench::Peers::Load(options.libmceliece, options.liboqs));
   std::string directory = std::filesystem::temp_directory_path() / "pqbatch-cost-XXXXXX";
   if (mkdtemp(directory.data()) == nullptr) return absl::InternalError("cannot make " + directory);
-  absl::Status status = RunAll(
-      {options.pqbatch, options.libmceliece, directory, isa, options.rounds, peers}, options.only);
+  absl::Status status = RunAll({options.pqbatch, options.baseline, options.libmceliece, directory,
+                                isa, options.rounds, peers},
+                               options.only);
   std::filesystem::remove_all(directory);
   return status;
 }
@@ -90,6 +92,7 @@ int main(int argc, char** argv) {
       .help = "Start servers on loopback, load them, and print what they cost.",
       .flags = {{"NAME", &options.only, "Any of " + cost::Names() + ". By default all."},
                 {"--pqbatch", &options.pqbatch, "The binary to measure.", /*required=*/true},
+                {"--baseline", &options.baseline, "An earlier build, to compare it with."},
                 {"--libmceliece", &options.libmceliece, "The library, or its root."},
                 {"--liboqs", &options.liboqs, "The library, or its root."},
                 {"--isa", &options.isa, "auto, portable, avx2 or avx512."},

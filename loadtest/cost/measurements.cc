@@ -10,6 +10,7 @@
 
 #include "core/base/status.h"
 #include "core/schemes/registry.h"
+#include "loadtest/cost/comparisons.h"
 #include "server/batching/batcher.h"
 
 namespace pqbatch::cost {
@@ -177,17 +178,16 @@ absl::Status IdleLatency(const Lab& lab) {
 // A full batch for the batcher, with no server around it.
 class LocalJob final : public batching::Job, public batching::Part {
  public:
-  LocalJob(const Workload& workload, std::latch& done) : workload_(workload), done_(done) {
+  LocalJob(const batching::RunBatch& run, std::latch& done) : done_(done) {
     parts = {this};
+    queue.run = &run;
     width = items = kBatchWidth;
   }
-  void Run(std::span<const batching::Slice> /*batch*/) override { workload_.Decapsulate(); }
   void Done(batching::Outcome /*outcome*/, size_t /*dropped_items*/) override {
     done_.count_down();
   }
 
  private:
-  const Workload& workload_;
   std::latch& done_;
 };
 
@@ -199,11 +199,13 @@ double MicrosecondsPerItemSince(absl::Time start) {
 
 absl::StatusOr<double> MicrosecondsPerItem(const Workload& workload, size_t workers) {
   std::latch done(kLocalJobs);
+  const batching::RunBatch run = [&](auto /*batch*/) { workload.Decapsulate(); };
   std::list<LocalJob> jobs;
-  batching::Batcher batcher({.workers = workers, .capacity = {4 * kLocalJobs * kBatchWidth, 0}});
+  batching::Batcher batcher(
+      {.workers = workers, .queue = {.capacity = {4 * kLocalJobs * kBatchWidth, 0}}});
   const absl::Time start = absl::Now();
   for (size_t i = 0; i < kLocalJobs; ++i) {
-    RETURN_IF_ERROR(batcher.Admit(jobs.emplace_back(workload, done)));
+    RETURN_IF_ERROR(batcher.Enqueue(jobs.emplace_back(run, done)));
     batcher.Start(jobs.back());
   }
   done.wait();
@@ -257,9 +259,9 @@ absl::Status Memory(const Lab& lab) {
 
 std::span<const Measurement> AllMeasurements() {
   static constexpr Measurement kAll[] = {
-      {"batch", Batches}, {"single", SingleItems},  {"ephemeral", EphemeralKeys},
-      {"keys", ManyKeys}, {"latency", IdleLatency}, {"workers", Workers},
-      {"memory", Memory}};
+      {"batch", Batches}, {"single", SingleItems},       {"ephemeral", EphemeralKeys},
+      {"keys", ManyKeys}, {"latency", IdleLatency},      {"workers", Workers},
+      {"memory", Memory}, {"wire", BesideGeneratedCode}, {"baseline", BesideBaseline}};
   return kAll;
 }
 

@@ -24,7 +24,6 @@ cc_library(
         "policy_file.cc",
     ],
     hdrs = [
-        "old_policy.h",
         "pattern_index.h",
         "policy.h",
         "policy_file.h",

@@ -6,7 +6,10 @@ package(default_visibility = [
 
 cc_library(
     name = "job",
-    hdrs = ["job.h"],
+    hdrs = [
+        "job.h",
+        "turns.h",
+    ],
     deps = ["@system//:absl"],
 )
 
@@ -22,9 +25,10 @@ cc_library(
         "batch_queue.h",
         "batcher.h",
     ],
-    linkopts = ["-pthread"],
     deps = [
         ":job",
+        "//core/base:status",
+        "//util:mutex",
         "@system//:absl",
     ],
 )

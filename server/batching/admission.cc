@@ -2,23 +2,20 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "core/base/status.h"
+
 namespace pqbatch::batching {
 namespace {
 
-void Add(Load& to, Load load) {
-  to.items += load.items;
-  to.bytes += load.bytes;
-}
-
-void Subtract(Load& from, Load load) {
-  from.items -= load.items;
-  from.bytes -= load.bytes;
+void AddTo(Load& to, int sign, Load load) {
+  to.items += sign * load.items;
+  to.bytes += sign * load.bytes;
 }
 
 template <typename Shares>
-void Subtract(Shares& shares, const typename Shares::key_type& key, Load load) {
-  const auto share = shares.find(key);
-  Subtract(share->second, load);
+void AddTo(Shares& shares, const typename Shares::key_type& key, int sign, Load load) {
+  const auto share = shares.try_emplace(key).first;
+  AddTo(share->second, sign, load);
   if (share->second.items == 0 && share->second.bytes == 0) shares.erase(share);
 }
 
@@ -27,7 +24,7 @@ bool Fits(const Shares& shares, const typename Shares::key_type& key, Load load,
   const auto share = shares.find(key);
   if (share == shares.end()) return true;
   const Load held = share->second;
-  return (held.items == 0 || held.items + load.items <= limit.items) &&
+  return (held.items == 0 || load.items == 0 || held.items + load.items <= limit.items) &&
          held.bytes + load.bytes <= limit.bytes;
 }
 
@@ -40,51 +37,74 @@ absl::Status Full(const char* what) {
       absl::StrCat(what, " is full; nothing was done, so try again after a pause"));
 }
 
+absl::Status TooLarge(size_t needs, size_t holds, const char* unit) {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("the call needs room for ", needs, " ", unit, ", but the whole queue holds ",
+                   holds, "; send smaller calls, or raise --max_queued_", unit));
+}
+
 }  // namespace
 
-absl::Status Admission::Check(const Job& job) const {
-  Load load;
-  for (const Part* part : job.parts) Add(load, {part->items, part->bytes});
-  if (load.items > capacity_.items || load.bytes > capacity_.bytes) {
-    return absl::ResourceExhaustedError(absl::StrCat(
-        "the call has ", load.items, " items and needs ", load.bytes,
-        " bytes, but the whole queue holds ", capacity_.items, " items and ", capacity_.bytes,
-        " bytes; send smaller calls, or raise --max_queued_items or --max_queued_bytes"));
+absl::Status Admission::Admit(Job& job, size_t bytes) {
+  RETURN_IF_ERROR(CheckCaller(job.caller, {0, bytes}));
+  Settle(job, bytes);
+  return absl::OkStatus();
+}
+
+absl::Status Admission::ChargeParts(Job& job) {
+  const size_t admitted = job.own_bytes_;
+  Settle(job, 0);
+  if (absl::Status refusal = CheckParts(job); !refusal.ok()) {
+    Settle(job, admitted);
+    return refusal;
   }
+  for (const Part* part : job.parts) Add(1, job.caller, &part->queue, {part->items, part->bytes});
+  job.parts_charged_ = true;
+  return absl::OkStatus();
+}
+
+void Admission::RefundItems(CallerId caller, QueueId queue, size_t items) {
+  Add(-1, caller, &queue, {items, 0});
+}
+
+void Admission::Settle(Job& job, size_t bytes) {
+  Add(1, job.caller, nullptr, {0, bytes});
+  Add(-1, job.caller, nullptr, {0, std::exchange(job.own_bytes_, bytes)});
+  if (!std::exchange(job.parts_charged_, false)) return;
+  for (const Part* part : job.parts) Add(-1, job.caller, &part->queue, {0, part->bytes});
+}
+
+absl::Status Admission::CheckCaller(CallerId caller, Load load) const {
+  if (load.items > capacity_.items) return TooLarge(load.items, capacity_.items, "items");
+  if (load.bytes > capacity_.bytes) return TooLarge(load.bytes, capacity_.bytes, "bytes");
   if (total_.items + load.items > capacity_.items || total_.bytes + load.bytes > capacity_.bytes) {
     return Full("the server's queue");
   }
-  if (!Fits(callers_, job.caller, load, Quarters(capacity_, 3))) {
-    return Full("this caller's share of the queue");
-  }
+  if (Fits(callers_, caller, load, Quarters(capacity_, 3))) return absl::OkStatus();
+  return Full("this caller's share of the queue");
+}
+
+absl::Status Admission::CheckParts(const Job& job) const {
+  Load load;
+  for (const Part* part : job.parts) AddTo(load, 1, {part->items, part->bytes});
+  RETURN_IF_ERROR(CheckCaller(job.caller, load));
   for (const Part* part : job.parts) {
     const Load share{part->items, part->bytes};
-    if (!Fits(lanes_, part->lane, share, Quarters(capacity_, 3))) return Full("this key's queue");
-    if (!Fits(callers_in_lanes_, {job.caller, part->lane}, share, Quarters(capacity_, 2))) {
+    if (!Fits(queues_, part->queue, share, Quarters(capacity_, 3))) return Full("this key's queue");
+    if (!Fits(callers_in_queues_, {job.caller, part->queue}, share, Quarters(capacity_, 2))) {
       return Full("this caller's share of this key's queue");
     }
   }
   return absl::OkStatus();
 }
 
-absl::Status Admission::Charge(const Job& job) {
-  if (absl::Status refusal = Check(job); !refusal.ok()) return refusal;
-  for (const Part* part : job.parts) {
-    const Load load{part->items, part->bytes};
-    Add(total_, load);
-    Add(callers_[job.caller], load);
-    Add(lanes_[part->lane], load);
-    Add(callers_in_lanes_[{job.caller, part->lane}], load);
-  }
-  return absl::OkStatus();
-}
-
-void Admission::Refund(uint64_t caller, LaneId lane, Load load) {
+void Admission::Add(int sign, CallerId caller, const QueueId* queue, Load load) {
   if (load.items == 0 && load.bytes == 0) return;
-  Subtract(total_, load);
-  Subtract(callers_, caller, load);
-  Subtract(lanes_, lane, load);
-  Subtract(callers_in_lanes_, {caller, lane}, load);
+  AddTo(total_, sign, load);
+  AddTo(callers_, caller, sign, load);
+  if (queue == nullptr) return;
+  AddTo(queues_, *queue, sign, load);
+  AddTo(callers_in_queues_, {caller, *queue}, sign, load);
 }
 
 }  // namespace pqbatch::batching

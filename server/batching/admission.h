@@ -1,10 +1,9 @@
-// Bounds the work that the server holds, and each caller's and each lane's share of it.
+// Bounds the items and the memory that the server holds, and each caller's and key's share of them.
 #pragma once
 
 #include <absl/status/status.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <utility>
 
@@ -17,28 +16,37 @@ struct Load {
   size_t bytes = 0;
 };
 
-// A caller may fill half of the capacity in one lane. A caller in all lanes, or all callers in one
-// lane, may fill three quarters. A share that is empty takes any one job that the capacity has room
-// for. Not thread-safe.
+// A caller may fill half of the capacity in one queue. A caller in all queues, or all callers in
+// one queue, may fill three quarters. A job that is alone in a share may be as large as the
+// capacity. Refusals are RESOURCE_EXHAUSTED. Not thread-safe.
 class Admission {
  public:
   explicit Admission(Load capacity) : capacity_(capacity) {}
 
-  // Charges all of the job, or none of it and returns RESOURCE_EXHAUSTED.
-  absl::Status Charge(const Job& job);
-  void Refund(uint64_t caller, LaneId lane, Load load);
+  // Charges the caller for a job that has no parts yet.
+  absl::Status Admit(Job& job, size_t bytes);
+
+  // Charges for all of the parts in place of that, or refuses and changes nothing.
+  absl::Status ChargeParts(Job& job);
+  void RefundItems(CallerId caller, QueueId queue, size_t items);
+
+  // Replaces the job's charge, which holds no items any more, by `bytes`.
+  void Settle(Job& job, size_t bytes);
 
   Load total() const { return total_; }
 
  private:
-  absl::Status Check(const Job& job) const;
+  absl::Status CheckCaller(CallerId caller, Load load) const;
+  absl::Status CheckParts(const Job& job) const;
+  // Adds the load times `sign`: to the total, to the caller, and to the queue unless it is null.
+  void Add(int sign, CallerId caller, const QueueId* queue, Load load);
 
   Load capacity_;
   Load total_;
   // Only shares that are not empty.
-  std::map<uint64_t, Load> callers_;
-  std::map<LaneId, Load> lanes_;
-  std::map<std::pair<uint64_t, LaneId>, Load> callers_in_lanes_;
+  std::map<CallerId, Load> callers_;
+  std::map<QueueId, Load> queues_;
+  std::map<std::pair<CallerId, QueueId>, Load> callers_in_queues_;
 };
 
 }  // namespace pqbatch::batching

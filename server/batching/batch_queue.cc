@@ -1,12 +1,14 @@
 #include "server/batching/batch_queue.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "core/base/status.h"
 
 namespace pqbatch::batching {
 
-absl::Status BatchQueue::Admit(Job& job) {
-  if (absl::Status refusal = admission_.Charge(job); !refusal.ok()) return refusal;
-  job.admitted_ = true;
+absl::Status BatchQueue::Enqueue(Job& job) {
+  RETURN_IF_ERROR(admission_.ChargeParts(job));
   for (Part* part : job.parts) {
     part->job_ = &job;
     job.waiting_ += part->items;
@@ -15,70 +17,97 @@ absl::Status BatchQueue::Admit(Job& job) {
 }
 
 bool BatchQueue::Start(Part& part, Time now, std::vector<Job*>& done) {
-  const auto [entry, is_new] = lanes_.try_emplace(part.lane);
-  Lane& lane = entry->second;
-  if (is_new) lane.turn = turns_.insert(turns_.end(), &lane);
-  const bool fills_lane = lane.items < part.width && lane.items + part.items >= part.width;
-  lane.items += part.items;
-  part.place_ = lane.parts.insert(lane.parts.end(), &part);
-  part.started_ = true;
-  part.start_time_ = now;
   Job& job = *part.job_;
-  if (job.outcome_ != Outcome::kCompleted) Drop(job, job.outcome_, done);
-  return is_new || fills_lane;
+  part.started_ = true;
+  if (job.outcome_ != Outcome::kCompleted) {
+    part.taken_ = part.items;
+    admission_.RefundItems(job.caller, part.queue, part.items);
+    job.dropped_ += part.items;
+    job.waiting_ -= part.items;
+    EndIfIdle(job, done);
+    return false;
+  }
+  Queue& queue = queues_[part.queue];
+  const bool is_new = queue.items == 0;
+  const bool fills_batch = queue.items < part.width && queue.items + part.items >= part.width;
+  queue.items += part.items;
+  queue.callers.insert(job.caller);
+  started_items_ += part.items;
+  Parts& parts = callers_[job.caller][part.queue];
+  part.place_ = parts.insert(parts.end(), &part);
+  part.start_time_ = now;
+  return is_new || fills_batch;
 }
 
 void BatchQueue::Cancel(Job& job, std::vector<Job*>& done) {
-  if (!job.admitted_) {
-    job.outcome_ = Outcome::kCancelled;
-  } else if (job.waiting_ > 0) {
-    Drop(job, Outcome::kCancelled, done);
-  }
+  if (job.waiting_ > 0) Drop(job, Outcome::kCancelled, done);
 }
 
 bool BatchQueue::Take(Time now, Batch& batch, std::vector<Job*>& done) {
   batch.slices.clear();
   batch.waits.clear();
   while (batch.slices.empty()) {
-    const auto turn = std::find_if(turns_.begin(), turns_.end(),
-                                   [&](const Lane* lane) { return Due(*lane) <= now; });
-    if (turn == turns_.end()) return false;
-    turns_.splice(turns_.end(), turns_, turn);
-    Fill(**turn, now, batch, done);
+    const QueueId* queue = nullptr;
+    const CallerId* const caller = callers_.Next([&](CallerId /*caller*/, auto& queues) {
+      queue = queues.Next([&](QueueId id, const Parts& parts) { return Due(id, parts) <= now; });
+      return queue != nullptr;
+    });
+    if (caller == nullptr) return false;
+    Fill(*caller, *queue, now, batch, done);
   }
+  ++running_batches_;
   return true;
 }
 
-void BatchQueue::Complete(const Batch& batch, std::vector<Job*>& done) {
-  for (const Slice& slice : batch.slices) {
-    Job& job = *slice.part->job_;
-    job.running_ -= slice.count;
-    if (job.running_ == 0 && job.waiting_ == 0) done.push_back(&job);
+void BatchQueue::Complete(const Batch& batch, Time start, Time end, std::vector<Job*>& done) {
+  --running_batches_;
+  idle_from_ = end + options_.idle_after;
+  Duration::rep items = 0;
+  for (const Slice& slice : batch.slices) items += slice.count;
+  Duration::rep unpaid = 0;
+  for (auto slice = batch.slices.begin(); slice != batch.slices.end(); ++slice) {
+    Job& job = *slice->part->job_;
+    job.running_ -= slice->count;
+    EndIfIdle(job, done);
+    // A caller's slices are consecutive, and it pays once for their share of the batch.
+    unpaid += slice->count;
+    if (slice + 1 != batch.slices.end() && slice[1].part->job_->caller == job.caller) continue;
+    const Duration cost = (end - start) * std::exchange(unpaid, 0) / items;
+    if (auto* queues = callers_.Charge(job.caller, cost)) queues->Charge(slice->part->queue, cost);
   }
 }
 
-void BatchQueue::Release(const Job& job) {
-  for (const Part* part : job.parts) admission_.Refund(job.caller, part->lane, {0, part->bytes});
+bool BatchQueue::RunsInPlace(const Part& part, Time now) const {
+  return part.quick && started_items_ == part.items && part.taken_ == 0 && running_batches_ == 0 &&
+         now >= idle_from_;
 }
 
 Time BatchQueue::NextDue() const {
-  if (max_delay_ == Duration::zero() && !turns_.empty()) return Time::min();
+  if (options_.max_delay == Duration::zero() && !callers_.empty()) return Time::min();
   Time next = Time::max();
-  for (const Lane* lane : turns_) next = std::min(next, Due(*lane));
+  callers_.ForEach([&](CallerId /*caller*/, const auto& queues) {
+    queues.ForEach([&](QueueId id, const Parts& parts) { next = std::min(next, Due(id, parts)); });
+  });
   return next;
 }
 
-Time BatchQueue::Due(const Lane& lane) const {
-  const Part& oldest = *lane.parts.front();
-  if (max_delay_ == Duration::zero() || lane.items >= oldest.width) return Time::min();
-  return oldest.start_time_ + max_delay_;
+Time BatchQueue::Due(QueueId queue, const Parts& parts) const {
+  const Part& oldest = *parts.front();
+  if (options_.max_delay == Duration::zero() || queues_.at(queue).items >= oldest.width) {
+    return Time::min();
+  }
+  return oldest.start_time_ + options_.max_delay;
 }
 
-void BatchQueue::Fill(Lane& lane, Time now, Batch& batch, std::vector<Job*>& done) {
-  size_t room = lane.parts.front()->width;
-  // The lane is destroyed when its last part leaves.
-  for (size_t parts = lane.parts.size(); parts > 0 && room > 0; --parts) {
-    Part& part = *lane.parts.front();
+void BatchQueue::Fill(CallerId caller, QueueId id, Time now, Batch& batch,
+                      std::vector<Job*>& done) {
+  size_t room = callers_[caller][id].front()->width;
+  for (size_t bytes = 0; room > 0 && bytes < options_.batch_bytes;) {
+    const auto queue = queues_.find(id);
+    if (queue == queues_.end()) return;
+    // Other callers' items take the room that the turn's owner leaves.
+    if (!queue->second.callers.contains(caller)) caller = *queue->second.callers.begin();
+    Part& part = *callers_[caller][id].front();
     Job& job = *part.job_;
     if (job.deadline <= now) {
       Drop(job, Outcome::kExpired, done);
@@ -89,22 +118,29 @@ void BatchQueue::Fill(Lane& lane, Time now, Batch& batch, std::vector<Job*>& don
     batch.waits.push_back(now - part.start_time_);
     job.running_ += count;
     room -= count;
+    bytes += part.bytes * count / part.items;
     Dequeue(part, count);
   }
 }
 
 void BatchQueue::Dequeue(Part& part, size_t count) {
-  const auto entry = lanes_.find(part.lane);
-  Lane& lane = entry->second;
-  admission_.Refund(part.job_->caller, part.lane, {count, 0});
+  const CallerId caller = part.job_->caller;
+  const auto queue = queues_.find(part.queue);
+  admission_.RefundItems(caller, part.queue, count);
   part.job_->waiting_ -= count;
   part.taken_ += count;
-  lane.items -= count;
-  if (part.taken_ == part.items) lane.parts.erase(part.place_);
-  if (lane.parts.empty()) {
-    turns_.erase(lane.turn);
-    lanes_.erase(entry);
-  }
+  queue->second.items -= count;
+  started_items_ -= count;
+  if (part.taken_ < part.items) return;
+
+  auto& queues = callers_[caller];
+  Parts& parts = queues[part.queue];
+  parts.erase(part.place_);
+  if (!parts.empty()) return;
+  queues.Erase(part.queue);
+  if (queues.empty()) callers_.Erase(caller);
+  queue->second.callers.erase(caller);
+  if (queue->second.items == 0) queues_.erase(queue);
 }
 
 void BatchQueue::Drop(Job& job, Outcome outcome, std::vector<Job*>& done) {
@@ -115,6 +151,10 @@ void BatchQueue::Drop(Job& job, Outcome outcome, std::vector<Job*>& done) {
     job.dropped_ += left;
     Dequeue(*part, left);
   }
+  EndIfIdle(job, done);
+}
+
+void BatchQueue::EndIfIdle(Job& job, std::vector<Job*>& done) {
   if (job.running_ == 0 && job.waiting_ == 0) done.push_back(&job);
 }
 

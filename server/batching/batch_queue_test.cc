@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <list>
 #include <tuple>
 
@@ -13,17 +14,15 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 using namespace std::chrono_literals;
 
-struct IdlePart : Part {
-  void Run(std::span<const Slice> /*batch*/) override {}
-};
+constexpr char kKeys[100] = {};
 
 struct IdleJob : Job {
   void Done(Outcome /*outcome*/, size_t /*dropped_items*/) override {}
-  std::list<IdlePart> storage;
+  std::list<Part> storage;
 };
 
 struct Share {
-  int lane;
+  int key;
   size_t items;
   size_t bytes = 0;
 };
@@ -38,7 +37,7 @@ class BatchQueueTest : public ::testing::Test {
     job.caller = caller;
     for (const Share& share : shares) {
       Part& part = job.storage.emplace_back();
-      part.lane.kind = share.lane;
+      part.queue.key = &kKeys[share.key];
       part.width = 4;
       part.items = share.items;
       part.bytes = share.bytes;
@@ -48,13 +47,14 @@ class BatchQueueTest : public ::testing::Test {
   }
 
   bool Admits(std::initializer_list<Share> shares, uint64_t caller = 0) {
-    return queue_.Admit(Make(shares, caller)).ok();
+    return queue_.Enqueue(Make(shares, caller)).ok();
   }
 
-  Job& Queue(std::initializer_list<Share> shares, Time deadline = Time::max()) {
-    Job& job = Make(shares);
+  Job& Queue(std::initializer_list<Share> shares, Time deadline = Time::max(),
+             CallerId caller = 0) {
+    Job& job = Make(shares, caller);
     job.deadline = deadline;
-    EXPECT_TRUE(queue_.Admit(job).ok());
+    EXPECT_TRUE(queue_.Enqueue(job).ok());
     for (Part* part : job.parts) queue_.Start(*part, now_, done_);
     return job;
   }
@@ -67,11 +67,25 @@ class BatchQueueTest : public ::testing::Test {
     return taken;
   }
 
+  void Complete(const Batch& batch, Duration cost = 1ms) {
+    queue_.Complete(batch, now_, now_ + cost, done_);
+  }
+
+  // Runs the next batch, and returns the job that its first items are of.
+  const Job* Run(Duration cost) {
+    Take();
+    Complete(batch_, cost);
+    for (const Job& job : jobs_) {
+      if (std::ranges::count(job.parts, batch_.slices.front().part) > 0) return &job;
+    }
+    return nullptr;
+  }
+
   static Taken Of(const Job& job, size_t begin, size_t count, size_t part = 0) {
     return {job.parts[part], begin, count};
   }
 
-  BatchQueue queue_{{100, 1000}, 0s};
+  BatchQueue queue_{{.capacity = {100, 1000}}};
   Time now_ = Time() + 1h;
   std::list<IdleJob> jobs_;
   std::vector<Job*> done_;
@@ -84,14 +98,14 @@ TEST_F(BatchQueueTest, CallsShareABatchAndALargeOneSpreads) {
   EXPECT_THAT(Take(), ElementsAre(Of(small, 0, 1), Of(large, 0, 3)));
   const Batch first = batch_;
   EXPECT_THAT(Take(), ElementsAre(Of(large, 3, 2)));
-  queue_.Complete(batch_, done_);
+  Complete(batch_);
   EXPECT_THAT(done_, IsEmpty());
-  queue_.Complete(first, done_);
+  Complete(first);
   EXPECT_THAT(done_, ElementsAre(&small, &large));
   EXPECT_THAT(Take(), IsEmpty());
 }
 
-TEST_F(BatchQueueTest, LanesTakeTurns) {
+TEST_F(BatchQueueTest, KeysTakeTurns) {
   Job& busy = Queue({{1, 12}});
   Job& quiet = Queue({{2, 1}});
   EXPECT_THAT(Take(), ElementsAre(Of(busy, 0, 4)));
@@ -99,18 +113,59 @@ TEST_F(BatchQueueTest, LanesTakeTurns) {
   EXPECT_THAT(Take(), ElementsAre(Of(busy, 4, 4)));
 }
 
-TEST_F(BatchQueueTest, OnlyANewOrNewlyFullLaneNeedsAWorkerWoken) {
+TEST_F(BatchQueueTest, CallersTakeTurnsBeforeTheirKeysDo) {
+  for (int key = 1; key <= 16; ++key) Queue({{key, 4}}, Time::max(), 1);
+  Run(1ms);
+  Job& quiet = Queue({{20, 1}}, Time::max(), 2);
+  EXPECT_EQ(Run(1ms), &quiet);
+}
+
+TEST_F(BatchQueueTest, ACallersTurnStartsItsBatchAndOthersFillIt) {
+  Job& busy = Queue({{1, 20}}, Time::max(), 1);
+  Run(1ms);
+  Job& quiet = Queue({{1, 1}}, Time::max(), 2);
+  EXPECT_THAT(Take(), ElementsAre(Of(quiet, 0, 1), Of(busy, 4, 3)));
+}
+
+TEST_F(BatchQueueTest, ATurnIsMeasuredInTime) {
+  Job& dear = Queue({{1, 8}}, Time::max(), 1);
+  Job& cheap = Queue({{2, 48}}, Time::max(), 2);
+  EXPECT_EQ(Run(10ms), &dear);
+  for (int i = 0; i < 9; ++i) EXPECT_EQ(Run(1ms), &cheap);
+  EXPECT_EQ(Run(10ms), &dear);
+}
+
+TEST_F(BatchQueueTest, NewcomersDoNotStarveABacklog) {
+  Job& backlog = Queue({{1, 8}}, Time::max(), 1);
+  Queue({{2, 1}}, Time::max(), 2);
+  EXPECT_EQ(Run(5ms), &backlog);
+  CallerId caller = 3;
+  do {
+    Queue({{2, 4}}, Time::max(), caller);
+  } while (Run(1ms) != &backlog && ++caller < 20);
+  EXPECT_LT(caller, 12);
+}
+
+TEST_F(BatchQueueTest, LongMessagesEndABatchEarly) {
+  queue_ = BatchQueue({.capacity = {100, 1000}, .batch_bytes = 200});
+  Job& first = Queue({{1, 1, 199}});
+  Job& second = Queue({{1, 1, 1}});
+  Queue({{1, 1, 1}});
+  EXPECT_THAT(Take(), ElementsAre(Of(first, 0, 1), Of(second, 0, 1)));
+}
+
+TEST_F(BatchQueueTest, OnlyANewOrNewlyFullQueueNeedsAWorkerWoken) {
   std::vector<bool> woke;
   for (const Share share : {Share{1, 1}, {1, 2}, {2, 1}, {1, 2}, {1, 4}}) {
     Job& job = Make({share});
-    ASSERT_TRUE(queue_.Admit(job).ok());
+    ASSERT_TRUE(queue_.Enqueue(job).ok());
     woke.push_back(queue_.Start(*job.parts[0], now_, done_));
   }
   EXPECT_THAT(woke, ElementsAre(true, false, true, true, false));
 }
 
 TEST_F(BatchQueueTest, ABatchWaitsUntilItIsFullOrOld) {
-  queue_.set_max_delay(200us);
+  queue_ = BatchQueue({.capacity = {100, 1000}, .max_delay = 200us});
   Job& lone = Queue({{1, 3}});
   EXPECT_EQ(queue_.NextDue(), now_ + 200us);
   now_ += 199us;
@@ -139,15 +194,15 @@ TEST_F(BatchQueueTest, ACancelledJobEndsOnceAfterItsRunningItems) {
   queue_.Cancel(job, done_);
   EXPECT_EQ(queue_.load().items, 0);
   EXPECT_THAT(done_, IsEmpty());
-  queue_.Complete(batch_, done_);
+  Complete(batch_);
   queue_.Cancel(job, done_);
   EXPECT_THAT(done_, ElementsAre(&job));
 }
 
 TEST_F(BatchQueueTest, ACancelledJobWaitsForAllItsPartsToStart) {
   Job& job = Make({{1, 1}, {2, 1}});
+  ASSERT_TRUE(queue_.Enqueue(job).ok());
   queue_.Cancel(job, done_);
-  ASSERT_TRUE(queue_.Admit(job).ok());
   queue_.Start(*job.parts[0], now_, done_);
   EXPECT_THAT(done_, IsEmpty());
   queue_.Start(*job.parts[1], now_, done_);
@@ -158,10 +213,10 @@ TEST_F(BatchQueueTest, ACancelledJobWaitsForAllItsPartsToStart) {
 TEST_F(BatchQueueTest, SharesOfTheCapacity) {
   EXPECT_TRUE(Admits({{1, 49}}, 1));
   EXPECT_FALSE(Admits({{1, 2}}, 1));
-  EXPECT_TRUE(Admits({{1, 1}}, 1));  // Half for a caller in a lane.
+  EXPECT_TRUE(Admits({{1, 1}}, 1));  // Half for a caller on a key.
   EXPECT_FALSE(Admits({{1, 26}}, 2));
   EXPECT_FALSE(Admits({{2, 26}}, 1));
-  EXPECT_TRUE(Admits({{1, 25}}, 2));  // Three quarters for a lane,
+  EXPECT_TRUE(Admits({{1, 25}}, 2));  // Three quarters for a key,
   EXPECT_TRUE(Admits({{2, 24}}, 1));  // or for a caller.
   EXPECT_FALSE(Admits({{3, 2}}, 3));
   EXPECT_TRUE(Admits({{3, 1}}, 3));
@@ -175,12 +230,26 @@ TEST_F(BatchQueueTest, AJobIsAdmittedWholeOrNotAtAll) {
   EXPECT_EQ(queue_.load().items, 60);
 }
 
+TEST_F(BatchQueueTest, AJobWithNoPartsIsChargedToItsCaller) {
+  EXPECT_TRUE(queue_.Admit(Make({}, 1), 750).ok());
+  EXPECT_FALSE(queue_.Admit(Make({}, 1), 1).ok());
+  Job& other = Make({{1, 1, 251}}, 2);
+  EXPECT_TRUE(queue_.Admit(other, 100).ok());
+  EXPECT_FALSE(queue_.Enqueue(other).ok());
+  EXPECT_EQ(queue_.load().bytes, 850);
+  other.parts[0]->bytes = 250;
+  EXPECT_TRUE(queue_.Enqueue(other).ok());
+  EXPECT_EQ(queue_.load().bytes, 1000);
+}
+
 TEST_F(BatchQueueTest, BytesAreHeldUntilTheReplyHasLeft) {
   Job& job = Queue({{1, 1, 400}});
   Take();
-  queue_.Complete(batch_, done_);
+  Complete(batch_);
   EXPECT_FALSE(Admits({{1, 1, 101}}));
-  queue_.Release(job);
+  queue_.Settle(job, 30);
+  EXPECT_EQ(queue_.load().bytes, 30);
+  queue_.Settle(job, 0);
   EXPECT_EQ(queue_.load().bytes, 0);
   EXPECT_TRUE(Admits({{1, 1, 1000}}));
 }

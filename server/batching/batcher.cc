@@ -6,26 +6,28 @@
 
 namespace pqbatch::batching {
 
-Batcher::Batcher(Options options)
-    : observer_(std::move(options.observer)),
-      idle_after_(options.idle_after),
-      gather_for_(options.gather_for),
-      queue_(options.capacity, options.max_delay) {
-  for (size_t i = 0; i < options.workers; ++i) workers_.emplace_back([this] { Work(); });
+Batcher::Batcher(Options options) : options_(std::move(options)), queue_(options_.queue) {
+  for (size_t i = 0; i < options_.workers; ++i) workers_.emplace_back([this] { Work(); });
 }
 
 Batcher::~Batcher() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
+    queue_.StopDelaying();
   }
-  StopDelaying();
+  wake_.NotifyAll();
   for (std::thread& worker : workers_) worker.join();
 }
 
-absl::Status Batcher::Admit(Job& job) {
-  const std::lock_guard lock(mutex_);
-  return queue_.Admit(job);
+absl::Status Batcher::Admit(Job& job, size_t bytes) {
+  const MutexLock lock(mutex_);
+  return queue_.Admit(job, bytes);
+}
+
+absl::Status Batcher::Enqueue(Job& job) {
+  const MutexLock lock(mutex_);
+  return queue_.Enqueue(job);
 }
 
 void Batcher::Start(Part& part) {
@@ -33,19 +35,15 @@ void Batcher::Start(Part& part) {
   Batch batch;
   bool sooner = false;
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     const Time now = Now();
     sooner = queue_.Start(part, now, done);
-    const bool idle = running_batches_ == 0 && now >= idle_from_;
-    if (part.brief && idle && done.empty() && queue_.load().items == part.items &&
-        queue_.Take(now, batch, done)) {
-      ++running_batches_;
-    }
+    if (queue_.RunsInPlace(part, now)) queue_.Take(now, batch, done);
   }
   if (!batch.slices.empty()) {
     Run(batch, done);
   } else if (sooner) {
-    wake_.notify_one();  // A worker that leaves work behind wakes the next.
+    wake_.NotifyOne();  // A worker that leaves work behind wakes the next.
   }
   Finish(done);
 }
@@ -53,26 +51,31 @@ void Batcher::Start(Part& part) {
 void Batcher::Cancel(Job& job) {
   std::vector<Job*> done;
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     queue_.Cancel(job, done);
   }
   Finish(done);
 }
 
-void Batcher::Release(const Job& job) {
-  const std::lock_guard lock(mutex_);
-  queue_.Release(job);
+void Batcher::Settle(Job& job, size_t bytes) {
+  const MutexLock lock(mutex_);
+  queue_.Settle(job, bytes);
 }
 
 void Batcher::StopDelaying() {
-  const std::lock_guard lock(mutex_);
-  queue_.set_max_delay(Duration::zero());
-  wake_.notify_all();
+  const MutexLock lock(mutex_);
+  queue_.StopDelaying();
+  wake_.NotifyAll();
 }
 
 Load Batcher::load() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return queue_.load();
+}
+
+size_t Batcher::started_items() const {
+  const MutexLock lock(mutex_);
+  return queue_.started_items();
 }
 
 void Batcher::Work() {
@@ -80,41 +83,36 @@ void Batcher::Work() {
   Batch batch;
   std::vector<Job*> done;
   Time finish_by;
-  std::unique_lock lock(mutex_);
-  while (true) {
-    const Time now = Now();
-    if (done.empty()) finish_by = now + gather_for_;
-    const bool found = queue_.Take(now, batch, done);
-    const Time due = queue_.NextDue();
-    if (!found && done.empty()) {
-      if (stopping_) return;
-      if (due == Time::max()) {
-        wake_.wait(lock);
-      } else {
-        wake_.wait_until(lock, due);
-      }
-      continue;
-    }
-    if (found) ++running_batches_;
-    lock.unlock();
-    if (due != Time::max()) wake_.notify_one();
-    const bool brief = batch.slices.size() == 1 && batch.slices.front().part->brief;
-    if (!brief) Finish(done);
-    if (found) Run(batch, done);
-    if (!brief || Now() >= finish_by) Finish(done);
-    lock.lock();
+  for (bool gathering = false; Await(batch, done); gathering = !done.empty()) {
+    if (!gathering) finish_by = Now() + options_.gather_for;
+    const bool quick = batch.quick();
+    if (!quick) Finish(done);
+    if (!batch.slices.empty()) Run(batch, done);
+    if (!quick || Now() >= finish_by) Finish(done);
   }
+}
+
+bool Batcher::Await(Batch& batch, std::vector<Job*>& done) {
+  bool more = false;
+  {
+    const MutexLock lock(mutex_);
+    while (!queue_.Take(Now(), batch, done) && done.empty()) {
+      if (stopping_) return false;
+      wake_.Wait(mutex_, queue_.NextDue());
+    }
+    more = queue_.started_items() > 0;
+  }
+  if (more) wake_.NotifyOne();
+  return true;
 }
 
 void Batcher::Run(const Batch& batch, std::vector<Job*>& done) {
   const Time start = Now();
-  batch.slices.front().part->Run(batch.slices);
+  (*batch.slices.front().part->queue.run)(batch.slices);
   const Time end = Now();
-  if (observer_) observer_(batch, end - start);
-  const std::lock_guard lock(mutex_);
-  queue_.Complete(batch, done);
-  --running_batches_;
-  idle_from_ = end + idle_after_;
+  if (options_.observer) options_.observer(batch, end - start);
+  const MutexLock lock(mutex_);
+  queue_.Complete(batch, start, end, done);
 }
 
 void Batcher::Finish(std::vector<Job*>& done) {

@@ -3,15 +3,14 @@
 
 #include <absl/status/status.h>
 
-#include <condition_variable>
 #include <cstddef>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "server/batching/batch_queue.h"
 #include "server/batching/job.h"
+#include "util/mutex.h"
 
 namespace pqbatch::batching {
 
@@ -20,12 +19,8 @@ class Batcher {
  public:
   struct Options {
     size_t workers = 1;
-    Load capacity;
-    Duration max_delay{};
-    // How long after its last batch the batcher counts as idle. A thread that runs a part takes no
-    // calls meanwhile, so without this pause nothing would ever queue, and no batch would fill.
-    Duration idle_after = std::chrono::microseconds(500);
-    // While one brief batch follows another, a worker ends their jobs together after this long.
+    BatchQueue::Options queue;
+    // While one quick batch follows another, a worker ends their jobs together after this long.
     // Answers that leave in a burst wake gRPC's threads, and the caller's, once and not each time.
     Duration gather_for = std::chrono::microseconds(500);
     // Called after each batch, with the time that it ran, before its jobs are done.
@@ -36,31 +31,31 @@ class Batcher {
   // Runs every part that has started.
   ~Batcher();
 
-  absl::Status Admit(Job& job);
+  absl::Status Admit(Job& job, size_t bytes);
+  absl::Status Enqueue(Job& job);
   void Start(Part& part);
   void Cancel(Job& job);
-  void Release(const Job& job);
+  void Settle(Job& job, size_t bytes);
 
   // From now on, no batch waits to fill.
   void StopDelaying();
 
   Load load() const;
+  size_t started_items() const;
 
  private:
   void Work();
-  // Runs a batch that is counted in running_batches_, and adds the jobs that it ends to `done`.
+  // Waits for a batch or for jobs that have ended. Returns false when there will be no more.
+  bool Await(Batch& batch, std::vector<Job*>& done);
+  // Runs a batch, and adds the jobs that it ends to `done`.
   void Run(const Batch& batch, std::vector<Job*>& done);
   static void Finish(std::vector<Job*>& done);
 
-  const std::function<void(const Batch&, Duration)> observer_;
-  const Duration idle_after_;
-  const Duration gather_for_;
-  mutable std::mutex mutex_;
-  std::condition_variable wake_;
-  BatchQueue queue_;              // Guarded by mutex_.
-  size_t running_batches_ = 0;    // Guarded by mutex_.
-  Time idle_from_ = Time::min();  // Guarded by mutex_.
-  bool stopping_ = false;         // Guarded by mutex_.
+  const Options options_;
+  mutable Mutex mutex_;
+  CondVar wake_;
+  BatchQueue queue_ GUARDED_BY(mutex_);
+  bool stopping_ GUARDED_BY(mutex_) = false;
   std::vector<std::thread> workers_;
 };
 

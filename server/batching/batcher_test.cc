@@ -12,44 +12,48 @@
 
 #include "server/batching/cpu_count.h"
 
+struct pqbatch::TaskGroup {
+  batching::Part part;
+  std::vector<int> runs;
+  std::thread::id thread;
+};
+
 namespace pqbatch::batching {
 namespace {
 
 using namespace std::chrono_literals;
 
-struct CountingPart : Part {
-  void Run(std::span<const Slice> batch) override {
-    size_t total = 0;
-    for (const Slice& slice : batch) {
-      EXPECT_TRUE(slice.part->lane == lane);
-      for (size_t i = 0; i < slice.count; ++i) {
-        ++static_cast<CountingPart*>(slice.part)->runs[slice.begin + i];
-      }
-      total += slice.count;
-    }
-    EXPECT_LE(total, width);
-    if (brief) thread = std::this_thread::get_id();
-  }
+constexpr char kKeys[8] = {};
 
-  std::vector<int> runs;
-  std::thread::id thread;
+const RunBatch kCount = [](std::span<const Slice> batch) {
+  const Part& first = *batch.front().part;
+  size_t total = 0;
+  for (const Slice& slice : batch) {
+    EXPECT_TRUE(slice.part->queue == first.queue);
+    for (size_t i = 0; i < slice.count; ++i) ++slice.part->tasks->runs[slice.begin + i];
+    total += slice.count;
+  }
+  EXPECT_LE(total, first.width);
+  if (first.quick) first.tasks->thread = std::this_thread::get_id();
 };
 
 struct CountingJob : Job {
-  void Add(int lane, size_t items) {
-    CountingPart& part = storage.emplace_back();
-    part.lane.kind = lane;
+  void Add(int key, size_t items) {
+    TaskGroup& tasks = storage.emplace_back();
+    tasks.runs.resize(items);
+    Part& part = tasks.part;
+    part.tasks = &tasks;
+    part.queue = {&kCount, &kKeys[key]};
     part.width = 8;
     part.items = part.bytes = items;
-    part.brief = items == 1;
-    part.runs.resize(items);
+    part.quick = items == 1;
     parts.push_back(&part);
   }
 
   // Each item ran once or was dropped. A second call would throw.
   void Done(Outcome outcome, size_t dropped_items) override {
     size_t never_ran = 0;
-    for (const CountingPart& part : storage) {
+    for (const TaskGroup& part : storage) {
       never_ran += std::ranges::count(part.runs, 0);
       EXPECT_LE(std::ranges::max(part.runs), 1);
     }
@@ -58,7 +62,7 @@ struct CountingJob : Job {
     done.set_value();
   }
 
-  std::list<CountingPart> storage;
+  std::list<TaskGroup> storage;
   std::promise<void> done;
 };
 
@@ -67,23 +71,23 @@ void CallAtRandom(Batcher& batcher, uint64_t seed, std::list<CountingJob>& jobs)
   for (int round = 0; round < 200; ++round) {
     CountingJob& job = jobs.emplace_back();
     job.caller = seed;
-    for (int lane = random() % 3; lane < 3; ++lane) job.Add(lane, 1 + random() % 20);
+    for (int key = random() % 3; key < 3; ++key) job.Add(key, 1 + random() % 20);
     if (random() % 4 == 0) job.deadline = Now() + 20us;
     const std::future<void> done = job.done.get_future();
-    if (!batcher.Admit(job).ok()) continue;
+    if (!batcher.Enqueue(job).ok()) continue;
     for (Part* part : job.parts) {
       batcher.Start(*part);
       if (random() % 5 == 0) batcher.Cancel(job);
     }
     done.wait();
-    batcher.Release(job);
+    batcher.Settle(job, 0);
   }
 }
 
 TEST(BatcherTest, EveryItemRunsOnceOrIsDropped) {
   for (const Duration delay : {0us, 50us}) {
     std::list<CountingJob> jobs[4];
-    Batcher batcher({.workers = 3, .capacity = {100, 200}, .max_delay = delay, .idle_after = 0s});
+    Batcher batcher({.workers = 3, .queue = {.capacity = {100, 200}, .max_delay = delay, .idle_after = 0s}});
     {
       std::vector<std::jthread> callers;
       callers.reserve(std::size(jobs));
@@ -96,33 +100,33 @@ TEST(BatcherTest, EveryItemRunsOnceOrIsDropped) {
   }
 }
 
-bool BriefJobRunsOnItsCaller(Batcher& batcher) {
+bool QuickJobRunsOnItsCaller(Batcher& batcher) {
   CountingJob job;
   job.Add(0, 1);
   const std::future<void> done = job.done.get_future();
-  EXPECT_TRUE(batcher.Admit(job).ok());
+  EXPECT_TRUE(batcher.Enqueue(job).ok());
   batcher.Start(*job.parts[0]);
   done.wait();
-  batcher.Release(job);
+  batcher.Settle(job, 0);
   return job.storage.front().thread == std::this_thread::get_id();
 }
 
-TEST(BatcherTest, OnlyAnIdleBatcherRunsBriefWorkOnItsCaller) {
-  Batcher batcher({.capacity = {100, 100}, .idle_after = 1h});
-  EXPECT_TRUE(BriefJobRunsOnItsCaller(batcher));
-  EXPECT_FALSE(BriefJobRunsOnItsCaller(batcher));
+TEST(BatcherTest, OnlyAnIdleBatcherRunsQuickWorkOnItsCaller) {
+  Batcher batcher({.queue = {.capacity = {100, 100}, .idle_after = 1h}});
+  EXPECT_TRUE(QuickJobRunsOnItsCaller(batcher));
+  EXPECT_FALSE(QuickJobRunsOnItsCaller(batcher));
 }
 
-TEST(BatcherTest, BriefWorkGoesToAWorkerWhileOtherWorkWaits) {
+TEST(BatcherTest, QuickWorkGoesToAWorkerWhileOtherWorkWaits) {
   CountingJob other;
   other.Add(1, 2);
-  Batcher batcher({.capacity = {100, 100}});
-  ASSERT_TRUE(batcher.Admit(other).ok());
-  EXPECT_FALSE(BriefJobRunsOnItsCaller(batcher));
-  batcher.Start(*other.parts[0]);
+  Batcher batcher({.queue = {.capacity = {100, 100}, .idle_after = 1h}});
+  ASSERT_TRUE(batcher.Enqueue(other).ok());
+  batcher.Start(*other.parts[0]);  // Whether it waits, runs or has run, the batcher is not idle.
+  EXPECT_FALSE(QuickJobRunsOnItsCaller(batcher));
 }
 
-// Queues a job of each size in a lane of its own. Returns how many had run when each was done.
+// Queues a job of each size under a key of its own. Returns how many had run when each was done.
 std::vector<int> BatchesBeforeDone(Duration gather_for, std::initializer_list<size_t> sizes) {
   struct NotingJob : CountingJob {
     NotingJob(const int& batches, std::vector<int>& notes) : batches(batches), notes(notes) {}
@@ -134,21 +138,21 @@ std::vector<int> BatchesBeforeDone(Duration gather_for, std::initializer_list<si
   std::vector<int> notes;
   std::list<NotingJob> jobs;
   {
-    Batcher batcher({.capacity = {100, 100},
-                     .max_delay = 1h,
+    Batcher batcher({.queue = {.capacity = {100, 100},
+                     .max_delay = 1h},
                      .gather_for = gather_for,
                      .observer = [&](const Batch& /*batch*/, Duration /*time*/) { ++batches; }});
     for (const size_t items : sizes) {
       NotingJob& job = jobs.emplace_back(batches, notes);
       job.Add(static_cast<int>(jobs.size()), items);
-      EXPECT_TRUE(batcher.Admit(job).ok());
+      EXPECT_TRUE(batcher.Enqueue(job).ok());
       batcher.Start(*job.parts[0]);
     }
   }
   return notes;
 }
 
-TEST(BatcherTest, BriefJobsEndTogetherButWaitForNoLongerWork) {
+TEST(BatcherTest, QuickJobsEndTogetherButWaitForNoLongerWork) {
   EXPECT_EQ(BatchesBeforeDone(1h, {1, 1, 2, 1, 1}), (std::vector{2, 2, 3, 5, 5}));
   EXPECT_EQ(BatchesBeforeDone(0s, {1, 1, 2, 1, 1}), (std::vector{1, 2, 3, 4, 5}));
 }
@@ -157,8 +161,8 @@ TEST(BatcherTest, RunsDelayedWorkBeforeItEnds) {
   CountingJob job;
   job.Add(0, 1);
   {
-    Batcher batcher({.capacity = {1, 1}, .max_delay = 1h});
-    ASSERT_TRUE(batcher.Admit(job).ok());
+    Batcher batcher({.queue = {.capacity = {1, 1}, .max_delay = 1h}});
+    ASSERT_TRUE(batcher.Enqueue(job).ok());
     batcher.Start(*job.parts[0]);
   }
   EXPECT_EQ(job.storage.front().runs[0], 1);

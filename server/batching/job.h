@@ -6,8 +6,13 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <span>
+
+namespace pqbatch {
+struct TaskGroup;  // A part's items. Only the functions that run batches look inside.
+}
 
 namespace pqbatch::batching {
 
@@ -16,13 +21,7 @@ using Duration = std::chrono::steady_clock::duration;
 
 inline Time Now() { return std::chrono::steady_clock::now(); }
 
-// Items with the same lane share a queue, and may share a batch.
-struct LaneId {
-  const void* key = nullptr;
-  int kind = 0;
-
-  friend auto operator<=>(const LaneId&, const LaneId&) = default;
-};
+using CallerId = uint64_t;
 
 enum class Outcome { kCompleted, kCancelled, kExpired };
 
@@ -36,21 +35,27 @@ struct Slice {
   size_t count;
 };
 
-// The items of one job that go to one lane.
+// Computes a batch. Other slices of the same parts may be running on other threads.
+using RunBatch = std::function<void(std::span<const Slice> batch)>;
+
+// There is a queue for each function and key. Only the items of one queue share a batch.
+struct QueueId {
+  const RunBatch* run = nullptr;
+  const void* key = nullptr;
+
+  friend auto operator<=>(const QueueId&, const QueueId&) = default;
+};
+
+// The items of one job that go to one queue.
 class Part {
  public:
-  virtual ~Part() = default;
-
-  // Computes a batch. `batch` starts with a slice of this part, and all of it is from this lane.
-  // Other slices of the same parts may be running on other threads.
-  virtual void Run(std::span<const Slice> batch) = 0;
-
-  LaneId lane;
-  size_t width = 1;  // The most items in a batch. The same for all parts of a lane.
+  TaskGroup* tasks = nullptr;
+  QueueId queue;
+  size_t width = 1;  // The most items in a batch. The same for all parts of a queue.
   size_t items = 0;  // At least one.
   size_t bytes = 0;  // The memory that the part holds, its reply included.
   // It takes about as long as waking a worker, so an idle batcher runs it where it is started.
-  bool brief = false;
+  bool quick = false;
 
  private:
   friend class BatchQueue;
@@ -62,26 +67,28 @@ class Part {
   std::list<Part*>::iterator place_;
 };
 
-// One call's work, which is admitted whole or not at all.
+// One call's work, which is queued whole or not at all.
 class Job {
  public:
   virtual ~Job() = default;
 
-  // Called once for an admitted job, on any thread, when all parts have started and none runs.
+  // Called once for a queued job, on any thread, when all parts have started and none runs.
   // `dropped_items` never ran.
   virtual void Done(Outcome outcome, size_t dropped_items) = 0;
 
-  // These do not change once the job is admitted.
-  absl::InlinedVector<Part*, 1> parts;  // At least one, each in a lane of its own.
-  uint64_t caller = 0;
+  // These do not change once the job is queued.
+  absl::InlinedVector<Part*, 1> parts;  // At least one, each for a queue of its own.
+  CallerId caller = 0;
   Time deadline = Time::max();
 
  private:
+  friend class Admission;
   friend class BatchQueue;
   friend class Batcher;
 
+  size_t own_bytes_ = 0;  // What is charged for the job while its parts are not.
+  bool parts_charged_ = false;
   Outcome outcome_ = Outcome::kCompleted;
-  bool admitted_ = false;
   size_t waiting_ = 0;  // Items that are neither taken nor dropped.
   size_t running_ = 0;
   size_t dropped_ = 0;

@@ -13,14 +13,15 @@ cc_library(
         "issued_keys.h",
         "key_pools.h",
     ],
-    linkopts = ["-pthread"],
     deps = [
         "//core/base:constant_time",
         "//core/base:hash",
         "//core/base:random",
         "//core/base:secret",
         "//core/schemes:scheme",
+        "//server/batching:job",
         "//util:log",
+        "//util:mutex",
         "@system//:absl",
     ],
 )

@@ -34,9 +34,13 @@ class SeedScheme final : public Scheme {
 
 const SeedScheme kScheme;
 
-struct Waiter : KeyPools::Waiter {
-  void Receive(std::vector<FreshKey> keys) override { promise.set_value(std::move(keys)); }
+struct Waiter {
+  void Order(KeyPools& pools, size_t count, batching::CallerId caller = 0) {
+    ticket = pools.Order(kScheme, count, caller,
+                         [this](std::vector<FreshKey> fresh) { promise.set_value(std::move(fresh)); });
+  }
 
+  KeyPools::Ticket ticket = 0;
   std::promise<std::vector<FreshKey>> promise;
   std::future<std::vector<FreshKey>> keys = promise.get_future();
 };
@@ -55,14 +59,14 @@ TEST(KeyPoolsTest, NoKeyLeavesTwiceAndThePoolStaysBounded) {
       std::vector<std::jthread> callers;
       callers.reserve(std::size(waiters));
       for (Waiter& waiter : waiters)
-        callers.emplace_back([&] { pools.Request(kScheme, 75, waiter); });
+        callers.emplace_back([&] { waiter.Order(pools, 75); });
     }
     for (Waiter& waiter : waiters) {
       for (const FreshKey& key : waiter.keys.get()) {
         public_keys.insert(key.pair.public_key);
         tokens.insert(key.token);
       }
-      EXPECT_FALSE(pools.Withdraw(kScheme, waiter));
+      EXPECT_FALSE(pools.Withdraw(waiter.ticket));
     }
   }
   EXPECT_EQ(public_keys.size(), 3000);
@@ -73,9 +77,28 @@ TEST(KeyPoolsTest, NoKeyLeavesTwiceAndThePoolStaysBounded) {
 TEST(KeyPoolsTest, AWaiterCanWithdrawOnce) {
   KeyPools pools({.threads = 0});
   Waiter waiter;
-  pools.Request(kScheme, 1, waiter);
-  EXPECT_TRUE(pools.Withdraw(kScheme, waiter));
-  EXPECT_FALSE(pools.Withdraw(kScheme, waiter));
+  waiter.Order(pools, 1);
+  EXPECT_TRUE(pools.Withdraw(waiter.ticket));
+  EXPECT_FALSE(pools.Withdraw(waiter.ticket));
+}
+
+TEST(KeyPoolsTest, ASmallOrderDoesNotWaitForAnotherCallersLargeOne) {
+  Waiter large;
+  Waiter small;
+  std::promise<void> both_ordered;
+  std::promise<void> looked;
+  size_t made = 0;
+  KeyPools pools({.on_generated = [&](const Scheme&, size_t count) {
+    if (made == 0) both_ordered.get_future().wait();
+    if (made == 10) looked.get_future().wait();
+    made += count;
+  }});
+  large.Order(pools, 500, 1);
+  small.Order(pools, 1, 2);
+  both_ordered.set_value();
+  EXPECT_EQ(small.keys.wait_for(30s), std::future_status::ready);
+  looked.set_value();
+  EXPECT_EQ(large.keys.get().size(), 500);
 }
 
 class IssuedKeysTest : public ::testing::Test {

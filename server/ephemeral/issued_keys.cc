@@ -6,7 +6,6 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 #include "util/log.h"
@@ -30,10 +29,8 @@ template <typename Array>
 std::optional<Array> FromHex(std::string_view hex) {
   Array bytes;
   if (hex.size() != 2 * bytes.size()) return std::nullopt;
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    const char* const digits = &hex[2 * i];
-    if (std::from_chars(digits, digits + 2, bytes[i], 16).ptr != digits + 2) return std::nullopt;
-  }
+  if (!std::ranges::all_of(hex, absl::ascii_isxdigit)) return std::nullopt;
+  std::ranges::copy(absl::HexStringToBytes({hex.data(), hex.size()}), bytes.begin());
   return bytes;
 }
 
@@ -62,7 +59,7 @@ absl::Status CheckRoute(std::string_view route) {
 
 absl::Status IssuedKeys::Reserve(std::string_view owner, const Scheme& scheme, size_t count,
                                  Time now) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ExpireLocked(now);
   const auto known = owners_.find(owner);
   const size_t held = known == owners_.end() ? 0 : known->second;
@@ -84,13 +81,13 @@ absl::Status IssuedKeys::Reserve(std::string_view owner, const Scheme& scheme, s
 }
 
 void IssuedKeys::Unreserve(std::string_view owner, const Scheme& scheme, size_t count) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   Refund(owners_.find(owner), scheme, count);
 }
 
 void IssuedKeys::Issue(std::string_view owner, const Scheme& scheme, std::span<FreshKey> keys,
                        Time now) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   // Threads may come in another order than that in which they read the clock.
   const Time expiry =
       std::max(now + options_.lifetime, entries_.empty() ? now : entries_.back().expiry);
@@ -127,7 +124,7 @@ absl::StatusOr<IssuedKeys::Found> IssuedKeys::Find(std::string_view id, std::str
                      Quoted(options_.route), "; send the key's route in the header pqbatch-route"));
   }
 
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ExpireLocked(now);
   const auto found = by_token_.find(*token);
   if (found == by_token_.end()) return Gone();
@@ -144,7 +141,7 @@ absl::StatusOr<IssuedKeys::Found> IssuedKeys::Find(std::string_view id, std::str
 }
 
 absl::StatusOr<SecretBytes> IssuedKeys::Spend(const KeyToken& token, Time now) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ExpireLocked(now);
   const auto found = by_token_.find(token);
   if (found == by_token_.end()) return Gone();
@@ -155,12 +152,12 @@ absl::StatusOr<SecretBytes> IssuedKeys::Spend(const KeyToken& token, Time now) {
 }
 
 void IssuedKeys::Expire(Time now) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ExpireLocked(now);
 }
 
 IssuedKeys::Counts IssuedKeys::counts(const Scheme& scheme, Time now) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ExpireLocked(now);
   return counts_[&scheme];
 }

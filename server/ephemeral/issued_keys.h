@@ -10,7 +10,6 @@
 #include <functional>
 #include <list>
 #include <map>
-#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +18,7 @@
 #include "core/base/secret.h"
 #include "core/schemes/scheme.h"
 #include "server/ephemeral/key_pools.h"
+#include "util/mutex.h"
 
 namespace pqbatch {
 
@@ -87,18 +87,18 @@ class IssuedKeys {
     SecretBytes private_key;
   };
 
-  void ExpireLocked(Time now);
-  void Remove(std::list<Entry>::iterator entry);
-  void Refund(Owners::iterator owner, const Scheme& scheme, size_t count);
+  void ExpireLocked(Time now) REQUIRES(mutex_);
+  void Remove(std::list<Entry>::iterator entry) REQUIRES(mutex_);
+  void Refund(Owners::iterator owner, const Scheme& scheme, size_t count) REQUIRES(mutex_);
 
   const Options options_;
-  std::mutex mutex_;          // Guards all below.
-  std::list<Entry> entries_;  // In order of expiry.
-  std::map<KeyToken, std::list<Entry>::iterator> by_token_;
-  Owners owners_;
-  size_t keys_ = 0;  // Held or reserved, like bytes_.
-  size_t bytes_ = 0;
-  std::map<const Scheme*, Counts> counts_;
+  Mutex mutex_;
+  std::list<Entry> entries_ GUARDED_BY(mutex_);  // In order of expiry.
+  std::map<KeyToken, std::list<Entry>::iterator> by_token_ GUARDED_BY(mutex_);
+  Owners owners_ GUARDED_BY(mutex_);
+  size_t keys_ GUARDED_BY(mutex_) = 0;  // Held or reserved, like bytes_.
+  size_t bytes_ GUARDED_BY(mutex_) = 0;
+  std::map<const Scheme*, Counts> counts_ GUARDED_BY(mutex_);
 };
 
 }  // namespace pqbatch

@@ -2,19 +2,20 @@
 #pragma once
 
 #include <array>
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <functional>
-#include <list>
 #include <map>
-#include <mutex>
+#include <set>
 #include <thread>
 #include <vector>
 
 #include "core/base/hash.h"
 #include "core/schemes/scheme.h"
+#include "server/batching/job.h"
+#include "server/batching/turns.h"
+#include "util/mutex.h"
 
 namespace pqbatch {
 
@@ -39,54 +40,60 @@ class KeyPools {
     std::function<void(const Scheme&, size_t)> on_generated = [](const Scheme&, size_t) {};
   };
 
-  class Waiter {
-   public:
-    virtual ~Waiter() = default;
-    // Called with no lock held, on any thread.
-    virtual void Receive(std::vector<FreshKey> keys) = 0;
-  };
+  using Callback = std::function<void(std::vector<FreshKey>)>;
+  using Ticket = uint64_t;
 
   explicit KeyPools(Options options);
   // Requires that nobody waits.
   ~KeyPools();
 
-  // Calls waiter.Receive, now or when there are `count` keys; waiters are served in order.
-  // Bounding their number is up to the caller.
-  void Request(const Scheme& scheme, size_t count, Waiter& waiter);
+  // Calls `done` once, with no lock held, now or when there are `count` keys. Callers take turns,
+  // and each caller's orders are met in the order in which they came.
+  Ticket Order(const Scheme& scheme, size_t count, batching::CallerId caller, Callback done);
 
-  // Returns whether the waiter was still waiting; if so, it will receive nothing.
-  bool Withdraw(const Scheme& scheme, const Waiter& waiter);
+  // Returns whether the ticket was still waiting; if so, its callback is never called.
+  bool Withdraw(Ticket ticket);
 
   size_t pooled(const Scheme& scheme) const;
 
  private:
-  struct Order {
-    Waiter* waiter;
-    size_t count;
-    std::vector<FreshKey> keys = {};
-  };
   struct Pool {
     std::deque<FreshKey> keys;
-    std::list<Order> orders;
-    size_t ordered = 0;
+    batching::Turns<batching::CallerId, std::set<Ticket>> line;
+    size_t owed = 0;  // What the orders still lack.
     size_t in_production = 0;
     uint64_t last_turn = 0;
+  };
+  struct OpenOrder {
+    Pool* pool;
+    batching::CallerId caller;
+    size_t count;
+    Callback done;
+    std::vector<FreshKey> keys = {};
   };
   using Pools = std::map<const Scheme*, Pool>;
 
   void Work();
+  // Waits until a pool needs keys, and says how many to make. Null when the pools end.
+  const Scheme* Await(size_t& count);
+  void Stock(const Scheme& scheme, std::vector<FreshKey> keys);
+  void Rest(batching::Time until);
+
   // How many keys the next batch should make for this pool; perhaps none.
-  size_t BatchSize(const Pool& pool) const;
-  Pools::iterator NextToFill();
-  // Hands out keys while the oldest order can be met. Releases the lock.
-  static void Serve(Pool& pool, std::unique_lock<std::mutex>& lock);
+  size_t BatchSize(const Scheme& scheme, const Pool& pool) const;
+  // Deals the pool's keys out, and returns the orders that this meets.
+  std::vector<OpenOrder> Deal(Pool& pool) REQUIRES(mutex_);
+  OpenOrder Close(Ticket ticket) REQUIRES(mutex_);
+  static void Deliver(std::vector<OpenOrder> met);
 
   const Options options_;
-  mutable std::mutex mutex_;
-  std::condition_variable wake_;
-  Pools pools_;  // Guarded by mutex_, as are the next two.
-  uint64_t turn_ = 0;
-  bool stopping_ = false;
+  mutable Mutex mutex_;
+  CondVar wake_;
+  Pools pools_ GUARDED_BY(mutex_);
+  std::map<Ticket, OpenOrder> orders_ GUARDED_BY(mutex_);
+  Ticket last_ticket_ GUARDED_BY(mutex_) = 0;
+  uint64_t turn_ GUARDED_BY(mutex_) = 0;
+  bool stopping_ GUARDED_BY(mutex_) = false;
   std::vector<std::thread> threads_;
 };
 

@@ -4,6 +4,16 @@ package(default_visibility = [
 ])
 
 cc_library(
+    name = "fake_scheme",
+    testonly = True,
+    hdrs = ["fake_scheme.h"],
+    deps = [
+        "//core/schemes:scheme",
+        "//keystore:key_set",
+    ],
+)
+
+cc_library(
     name = "key_cache",
     srcs = ["key_cache.cc"],
     hdrs = ["key_cache.h"],
@@ -12,7 +22,9 @@ cc_library(
         "//core/simd:isa",
         "//keystore:key_forms",
         "//keystore:key_set",
+        "//server/batching:job",
         "//util:log",
+        "//util:mutex",
         "@system//:absl",
     ],
 )
@@ -22,8 +34,6 @@ cc_library(
     srcs = ["key_ring.cc"],
     hdrs = ["key_ring.h"],
     deps = [
-        ":key_cache",
-        "//core/base:bytes",
         "//core/base:constant_time",
         "//core/base:status",
         "//core/schemes:scheme",
@@ -45,6 +55,7 @@ cc_test(
         "key_ring_test.cc",
     ],
     deps = [
+        ":fake_scheme",
         ":key_cache",
         ":key_ring",
         "//core/schemes:registry",

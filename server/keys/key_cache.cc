@@ -27,23 +27,18 @@ void ReturnFreedPages() {
   if (mallctl != nullptr) mallctl(kPurgeAllArenas, nullptr, nullptr, nullptr, 0);
 }
 
-struct Computed {
-  KeyCache::Value value;
-  size_t bytes;
-};
-
-absl::StatusOr<Computed> Compute(const StoredKey& key, KeyCache::Form form, Isa isa) {
+absl::StatusOr<KeyCache::Value> Compute(const StoredKey& key, KeyCache::Form form, Isa isa) {
+  const auto computed = std::make_shared<KeyCache::Computed>();
   if (form == KeyCache::kPrepared) {
-    ASSIGN_OR_RETURN(const std::shared_ptr<const PreparedKey> prepared, PrepareStoredKey(key, isa));
-    return Computed{prepared, prepared->memory_bytes()};
+    ASSIGN_OR_RETURN(computed->prepared, PrepareStoredKey(key, isa));
+  } else {
+    ASSIGN_OR_RETURN(computed->public_key, RebuildPublicKey(key, isa));
   }
-  ASSIGN_OR_RETURN(Bytes public_key, RebuildPublicKey(key, isa));
-  const size_t bytes = public_key.capacity();
-  return Computed{std::make_shared<const Bytes>(std::move(public_key)), bytes};
+  return computed;
 }
 
-absl::Status ShuttingDown() {
-  return absl::UnavailableError("the server is shutting down; try another replica");
+size_t BytesOf(const KeyCache::Computed& computed) {
+  return computed.prepared ? computed.prepared->memory_bytes() : computed.public_key.capacity();
 }
 
 }  // namespace
@@ -56,115 +51,152 @@ KeyCache::KeyCache(size_t max_bytes, Isa isa) : max_bytes_(max_bytes), isa_(isa)
 
 KeyCache::~KeyCache() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
-  for (Lane& lane : lanes_) lane.wake.notify_all();
+  for (CondVar& wake : wake_) wake.NotifyAll();
   for (std::thread& thread : threads_) thread.join();
-  for (Lane& lane : lanes_) {
-    for (Slot* const slot : lane.queue) {
-      for (const Callback& done : slot->waiters) done(ShuttingDown());
-    }
-  }
 }
 
 void KeyCache::SetKeys(std::unordered_set<StoredKeyPtr> keys) {
-  Garbage garbage;
-  const std::lock_guard lock(mutex_);
+  Evicted evicted;
+  const MutexLock lock(mutex_);
   keys_.swap(keys);
-  for (Lane& lane : lanes_) {
-    for (auto entry = lane.slots.begin(); entry != lane.slots.end();) {
+  for (auto& slots : slots_) {
+    for (auto entry = slots.begin(); entry != slots.end();) {
       Slot& slot = entry->second;
-      const bool stays = keys_.contains(slot.key) || !slot.waiters.empty();
-      if (!stays) Drop(slot, garbage);
-      entry = stays ? std::next(entry) : lane.slots.erase(entry);
+      const bool stays = keys_.contains(slot.key) || slot.computing || !slot.tickets.empty();
+      if (!stays) Evict(slot, evicted);
+      entry = stays ? std::next(entry) : slots.erase(entry);
     }
   }
 }
 
 KeyCache::Value KeyCache::Find(const StoredKey& key, Form form) {
-  Garbage garbage;
-  const std::lock_guard lock(mutex_);
-  const auto found = lanes_[form].slots.find(&key);
-  return found == lanes_[form].slots.end() ? nullptr : Touch(found->second, garbage);
+  Evicted evicted;
+  const MutexLock lock(mutex_);
+  const auto found = slots_[form].find(&key);
+  return found == slots_[form].end() ? nullptr : Touch(found->second, evicted);
 }
 
-void KeyCache::Get(const StoredKeyPtr& key, Form form, Callback done) {
-  Garbage garbage;
+KeyCache::Ticket KeyCache::Get(StoredKeyPtr key, Form form, batching::CallerId caller,
+                               Callback done) {
+  Evicted evicted;
   absl::StatusOr<Value> answer;
   {
-    const std::lock_guard lock(mutex_);
-    Lane& lane = lanes_[form];
-    Slot& slot = lane.slots[key.get()];
-    slot.key = key;
-    if (stopping_) {
-      answer = ShuttingDown();
-    } else if (!slot.failure.ok()) {
+    const MutexLock lock(mutex_);
+    Slot& slot = SlotOf(std::move(key), form);
+    if (!slot.failure.ok()) {
       answer = slot.failure;
-    } else if (Value value = Touch(slot, garbage)) {
+    } else if (Value value = Touch(slot, evicted)) {
       answer = std::move(value);
     } else {
-      if (slot.waiters.empty()) {
-        ++stats_.misses;
-        lane.queue.push_back(&slot);
-        lane.wake.notify_one();
-      }
-      slot.waiters.push_back(std::move(done));
-      return;
+      const Ticket ticket = ++last_ticket_;
+      waiters_.emplace(ticket, Waiter{&slot, form, caller, std::move(done)});
+      slot.tickets.insert(ticket);
+      if (!slot.computing) lines_[form][caller].insert(ticket);
+      wake_[form].NotifyOne();
+      return ticket;
     }
   }
   done(std::move(answer));
+  return 0;
+}
+
+bool KeyCache::Withdraw(Ticket ticket) {
+  const MutexLock lock(mutex_);
+  const auto waiter = waiters_.find(ticket);
+  if (waiter == waiters_.end()) return false;
+  Slot& slot = *waiter->second.slot;
+  slot.tickets.erase(ticket);
+  if (!slot.computing) {
+    LeaveLine(ticket);
+    if (slot.tickets.empty() && !keys_.contains(slot.key)) {
+      slots_[waiter->second.form].erase(slot.key.get());
+    }
+  }
+  waiters_.erase(waiter);
+  return true;
 }
 
 KeyCache::Stats KeyCache::stats() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return stats_;
 }
 
 void KeyCache::Work(Form form) {
   pthread_setname_np(pthread_self(), form == kPrepared ? "key-prepare" : "key-public");
-  Lane& lane = lanes_[form];
-  std::unique_lock lock(mutex_);
-  while (true) {
-    lane.wake.wait(lock, [&] { return stopping_ || !lane.queue.empty(); });
-    if (stopping_) return;
-    Slot& slot = *lane.queue.front();
-    lane.queue.pop_front();
-    const StoredKeyPtr key = slot.key;
-    lock.unlock();
-    Fill(slot, key, form);
-    if (dropped_bytes_ >= kBytesBetweenPurges) {
-      dropped_bytes_ = 0;
+  batching::CallerId caller = 0;
+  while (const StoredKeyPtr key = Await(form, caller)) {
+    const batching::Time start = batching::Now();
+    const absl::StatusOr<Value> value = Compute(*key, form, isa_);
+    if (!value.ok()) LogError("%s", value.status().message());
+    {
+      const MutexLock lock(mutex_);
+      lines_[form].Charge(caller, batching::Now() - start);
+    }
+    Deliver(key, form, value);
+    if (evicted_bytes_ >= kBytesBetweenPurges) {
+      evicted_bytes_ = 0;
       ReturnFreedPages();
     }
-    lock.lock();
   }
 }
 
-void KeyCache::Fill(Slot& slot, const StoredKeyPtr& key, Form form) {
-  const absl::StatusOr<Computed> computed = Compute(*key, form, isa_);
-  if (!computed.ok()) LogError("%s", computed.status().message());
-  Garbage garbage;
-  std::vector<Callback> waiters;
+StoredKeyPtr KeyCache::Await(Form form, batching::CallerId& caller) {
+  const MutexLock lock(mutex_);
+  while (!stopping_ && lines_[form].empty()) wake_[form].Wait(mutex_);
+  if (stopping_) return nullptr;
+  caller = *lines_[form].Next();
+  Slot& slot = *waiters_.at(*lines_[form][caller].begin()).slot;
+  for (const Ticket ticket : slot.tickets) LeaveLine(ticket);
+  slot.computing = true;
+  ++stats_.misses;
+  return slot.key;
+}
+
+void KeyCache::Deliver(const StoredKeyPtr& key, Form form, const absl::StatusOr<Value>& value) {
+  Evicted evicted;
+  std::vector<Callback> callbacks;
   {
-    const std::lock_guard lock(mutex_);
-    waiters.swap(slot.waiters);
+    const MutexLock lock(mutex_);
+    Slot& slot = SlotOf(key, form);
+    slot.computing = false;
+    for (const Ticket ticket : std::exchange(slot.tickets, {})) {
+      callbacks.push_back(std::move(waiters_.extract(ticket).mapped().done));
+    }
     if (!keys_.contains(key)) {
-      lanes_[form].slots.erase(key.get());
-    } else if (!computed.ok()) {
-      Condemn(key, computed.status(), garbage);
+      slots_[form].erase(key.get());
+    } else if (!value.ok()) {
+      for (const Form either : {kPrepared, kPublic}) {
+        Slot& failed = SlotOf(key, either);
+        failed.failure = value.status();
+        failed.alive.reset();
+        Evict(failed, evicted);
+      }
     } else if (slot.failure.ok()) {
-      slot.alive = computed->value;
-      slot.bytes = computed->bytes;
-      Touch(slot, garbage);
+      slot.alive = *value;
+      slot.bytes = BytesOf(**value);
+      Touch(slot, evicted);
     }
   }
-  for (const Callback& done : waiters) {
-    done(computed.ok() ? absl::StatusOr<Value>(computed->value) : computed.status());
-  }
+  for (const Callback& done : callbacks) done(value);
 }
 
-KeyCache::Value KeyCache::Touch(Slot& slot, Garbage& garbage) {
+KeyCache::Slot& KeyCache::SlotOf(StoredKeyPtr key, Form form) {
+  Slot& slot = slots_[form][key.get()];
+  slot.key = std::move(key);
+  return slot;
+}
+
+void KeyCache::LeaveLine(Ticket ticket) {
+  const Waiter& waiter = waiters_.at(ticket);
+  std::set<Ticket>& tickets = lines_[waiter.form][waiter.caller];
+  tickets.erase(ticket);
+  if (tickets.empty()) lines_[waiter.form].Erase(waiter.caller);
+}
+
+KeyCache::Value KeyCache::Touch(Slot& slot, Evicted& evicted) {
   if (slot.kept) {
     recent_.splice(recent_.begin(), recent_, slot.position);
     return slot.kept;
@@ -172,7 +204,7 @@ KeyCache::Value KeyCache::Touch(Slot& slot, Garbage& garbage) {
   Value value = slot.alive.lock();
   if (!value || slot.bytes > max_bytes_) return value;
   while (stats_.bytes + slot.bytes > max_bytes_) {
-    Drop(*recent_.back(), garbage);
+    Evict(*recent_.back(), evicted);
     ++stats_.evictions;
   }
   slot.kept = value;
@@ -181,22 +213,12 @@ KeyCache::Value KeyCache::Touch(Slot& slot, Garbage& garbage) {
   return value;
 }
 
-void KeyCache::Condemn(const StoredKeyPtr& key, const absl::Status& failure, Garbage& garbage) {
-  for (Lane& lane : lanes_) {
-    Slot& slot = lane.slots[key.get()];
-    slot.key = key;
-    slot.failure = failure;
-    slot.alive.reset();
-    Drop(slot, garbage);
-  }
-}
-
-void KeyCache::Drop(Slot& slot, Garbage& garbage) {
+void KeyCache::Evict(Slot& slot, Evicted& evicted) {
   if (!slot.kept) return;
-  garbage.push_back(std::exchange(slot.kept, nullptr));
+  evicted.push_back(std::exchange(slot.kept, nullptr));
   recent_.erase(slot.position);
   stats_.bytes -= slot.bytes;
-  dropped_bytes_ += slot.bytes;
+  evicted_bytes_ += slot.bytes;
 }
 
 }  // namespace pqbatch

@@ -6,14 +6,13 @@
 
 #include <array>
 #include <atomic>
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
-#include <mutex>
+#include <set>
 #include <thread>
 #include <unordered_map>
 #include <unordered_set>
@@ -21,6 +20,9 @@
 
 #include "core/simd/isa.h"
 #include "keystore/key_set.h"
+#include "server/batching/job.h"
+#include "server/batching/turns.h"
+#include "util/mutex.h"
 
 namespace pqbatch {
 
@@ -30,8 +32,15 @@ class KeyCache {
  public:
   // Each form has its own threads, as a public key takes a hundred times as long.
   enum Form { kPrepared, kPublic, kForms };
-  using Value = std::shared_ptr<const void>;  // A PreparedKey or Bytes.
+
+  // Only the member for the form that was asked for is set.
+  struct Computed {
+    std::unique_ptr<const PreparedKey> prepared;
+    Bytes public_key;
+  };
+  using Value = std::shared_ptr<const Computed>;
   using Callback = std::function<void(absl::StatusOr<Value>)>;
+  using Ticket = uint64_t;  // Never 0 for a caller that waits.
 
   struct Stats {
     size_t bytes = 0;
@@ -40,14 +49,23 @@ class KeyCache {
   };
 
   KeyCache(size_t max_bytes, Isa isa);
+  // Requires that nobody waits.
   ~KeyCache();
 
   // Only these keys' values are kept. Others are still computed, for calls that began earlier.
   void SetKeys(std::unordered_set<StoredKeyPtr> keys);
 
-  // As KeyRing's fast and slow paths. Once either form of a key has failed, both do.
+  // The cached value, or null.
   Value Find(const StoredKey& key, Form form);
-  void Get(const StoredKeyPtr& key, Form form, Callback done);
+
+  // Calls `done` once, with no lock held: at once if the answer is known, and otherwise on one of
+  // the cache's threads. Callers take turns, and those who wait for one key share the work.
+  // A key that fails its checks in either form gives DATA_LOSS in both from then on.
+  Ticket Get(StoredKeyPtr key, Form form, batching::CallerId caller, Callback done);
+
+  // Returns whether the ticket was still waiting; if so, its callback is never called. A value for
+  // which nobody waits any more is not computed.
+  bool Withdraw(Ticket ticket);
 
   Stats stats() const;
 
@@ -55,37 +73,47 @@ class KeyCache {
   struct Slot {
     StoredKeyPtr key;
     absl::Status failure;
-    std::vector<Callback> waiters;  // Not empty while the value is queued or being computed.
-    std::weak_ptr<const void> alive;
+    std::set<Ticket> tickets;
+    bool computing = false;
+    std::weak_ptr<const Computed> alive;
     size_t bytes = 0;
     Value kept;                           // Null unless the slot is in `recent_`,
     std::list<Slot*>::iterator position;  // at this place.
   };
-  struct Lane {
-    std::unordered_map<const StoredKey*, Slot> slots;
-    std::deque<Slot*> queue;
-    std::condition_variable wake;
+  struct Waiter {
+    Slot* slot;
+    Form form;
+    batching::CallerId caller;
+    Callback done;
   };
   // Values to release once the lock is, since wiping them takes a while.
-  using Garbage = std::vector<Value>;
+  using Evicted = std::vector<Value>;
 
   void Work(Form form);
-  void Fill(Slot& slot, const StoredKeyPtr& key, Form form);
+  // Waits for a key to compute, and says whose turn it was. Null when the cache ends.
+  StoredKeyPtr Await(Form form, batching::CallerId& caller);
+  void Deliver(const StoredKeyPtr& key, Form form, const absl::StatusOr<Value>& value);
 
-  // These need the lock.
-  Value Touch(Slot& slot, Garbage& garbage);
-  void Condemn(const StoredKeyPtr& key, const absl::Status& failure, Garbage& garbage);
-  void Drop(Slot& slot, Garbage& garbage);
+  Slot& SlotOf(StoredKeyPtr key, Form form) REQUIRES(mutex_);
+  void LeaveLine(Ticket ticket) REQUIRES(mutex_);
+  Value Touch(Slot& slot, Evicted& evicted) REQUIRES(mutex_);
+  void Evict(Slot& slot, Evicted& evicted) REQUIRES(mutex_);
 
   const size_t max_bytes_;
   const Isa isa_;
-  std::atomic<size_t> dropped_bytes_ = 0;  // Since freed pages were last given back.
-  mutable std::mutex mutex_;
-  std::unordered_set<StoredKeyPtr> keys_;
-  std::array<Lane, kForms> lanes_;
-  std::list<Slot*> recent_;  // Most recent first.
-  Stats stats_;
-  bool stopping_ = false;
+  std::atomic<size_t> evicted_bytes_ = 0;  // Since freed pages were last given back.
+  mutable Mutex mutex_;
+  std::array<CondVar, kForms> wake_;
+  std::unordered_set<StoredKeyPtr> keys_ GUARDED_BY(mutex_);
+  std::array<std::unordered_map<const StoredKey*, Slot>, kForms> slots_ GUARDED_BY(mutex_);
+  std::list<Slot*> recent_ GUARDED_BY(mutex_);  // Most recent first.
+  std::map<Ticket, Waiter> waiters_ GUARDED_BY(mutex_);
+  // The tickets whose values are not being computed yet.
+  std::array<batching::Turns<batching::CallerId, std::set<Ticket>>, kForms> lines_
+      GUARDED_BY(mutex_);
+  Ticket last_ticket_ GUARDED_BY(mutex_) = 0;
+  Stats stats_ GUARDED_BY(mutex_);
+  bool stopping_ GUARDED_BY(mutex_) = false;
   std::vector<std::thread> threads_;
 };
 

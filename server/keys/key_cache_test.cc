@@ -1,11 +1,11 @@
 #include "server/keys/key_cache.h"
 
-#include <atomic>
 #include <future>
 #include <memory>
 #include <thread>
 #include <vector>
 
+#include "server/keys/fake_scheme.h"
 #include "util/testing.h"
 
 namespace pqbatch {
@@ -14,51 +14,10 @@ namespace {
 using absl::StatusCode;
 using Answer = absl::StatusOr<KeyCache::Value>;
 
-constexpr size_t kPreparedBytes = 100;
-constexpr uint8_t kBroken = 0xbb;  // A private key that decapsulates wrongly.
-constexpr uint8_t kSlow = 0x55;    // One on which all work waits for Release().
-
-// Its private key, public key and secret are one and the same byte.
-class FakeScheme : public Scheme {
- public:
-  FakeScheme() : Scheme({"fake", "", 1, 1, 1, 1, 1}) {}
-
-  void Release() { release_.set_value(); }
-  int preparations() const { return preparations_; }
-
-  std::vector<KeyPair> DoGenerateKeys(ByteView /*seeds*/, Isa /*isa*/) const override { return {}; }
-  absl::StatusOr<Bytes> DoDerivePublicKey(ByteView key, Isa /*isa*/) const override {
-    if (key[0] == kSlow) released_.wait();
-    return Bytes{key[0]};
-  }
-  absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
-                                                         Isa /*isa*/) const override {
-    ++preparations_;
-    return std::make_unique<Prepared>(key.bytes[0] == kBroken ? 0 : key.bytes[0]);
-  }
-  Encapsulation DoEncapsulate(ByteView key, Isa /*isa*/) const override { return {{0}, {key[0]}}; }
-
- private:
-  struct Prepared : PreparedKey {
-    explicit Prepared(uint8_t byte) : secret(byte) {}
-    void Decapsulate(std::span<const ByteView> /*in*/, MutableByteView out) const override {
-      out[0] = secret;
-    }
-    size_t memory_bytes() const override { return kPreparedBytes; }
-    uint8_t secret;
-  };
-
-  mutable std::atomic<int> preparations_ = 0;
-  std::promise<void> release_;
-  std::shared_future<void> released_ = release_.get_future();
-};
-
 class KeyCacheTest : public ::testing::Test {
  protected:
   StoredKeyPtr Key(uint8_t byte, uint8_t public_byte) {
-    const Bytes public_key{public_byte};
-    auto key = std::make_shared<const StoredKey>(StoredKey{
-        "k/1", "k", &scheme_, Fingerprint(Sha256({public_key})), Sha3_256({public_key}), {byte}});
+    StoredKeyPtr key = scheme_.Key("k", byte, public_byte);
     keys_.insert(key);
     cache_->SetKeys(keys_);
     return key;
@@ -67,13 +26,13 @@ class KeyCacheTest : public ::testing::Test {
 
   std::future<Answer> Ask(const StoredKeyPtr& key, KeyCache::Form form = KeyCache::kPrepared) {
     const auto answer = std::make_shared<std::promise<Answer>>();
-    cache_->Get(key, form, [answer](Answer value) { answer->set_value(std::move(value)); });
+    cache_->Get(key, form, 0, [answer](Answer value) { answer->set_value(std::move(value)); });
     return answer->get_future();
   }
 
   // Prepares the key, and waits until only the cache holds the result.
   void Prepare(const StoredKeyPtr& key) {
-    const std::weak_ptr<const void> value = Ask(key).get().value();
+    const std::weak_ptr<const KeyCache::Computed> value = Ask(key).get().value();
     while (value.use_count() > 1) std::this_thread::yield();
   }
 
@@ -163,15 +122,21 @@ TEST_F(KeyCacheTest, KeepsNothingOfAKeyThatLeft) {
   EXPECT_EQ(cache_->stats().bytes, 0);
 }
 
-TEST_F(KeyCacheTest, AnswersEveryWaiterWhenItEnds) {
-  std::vector<std::future<Answer>> answers(50);
-  for (std::future<Answer>& answer : answers) answer = Ask(Key(kSlow));
-  scheme_.Release();
-  cache_.reset();
-  for (std::future<Answer>& answer : answers) {
-    EXPECT_THAT(answer.get().status().code(),
-                ::testing::AnyOf(StatusCode::kOk, StatusCode::kUnavailable));
+TEST_F(KeyCacheTest, ComputesNothingForThoseWhoLeft) {
+  std::future<Answer> slow[] = {Ask(Key(kSlow)), Ask(Key(kSlow))};
+  while (cache_->stats().misses < 2) std::this_thread::yield();  // Both threads are taken.
+  const StoredKeyPtr shared = Key(1);
+  std::future<Answer> stays = Ask(shared);
+  for (const StoredKeyPtr& key : {shared, Key(2), Key(3)}) {
+    const KeyCache::Ticket ticket =
+        cache_->Get(key, KeyCache::kPrepared, 0, [](const Answer& /*value*/) { ADD_FAILURE(); });
+    EXPECT_TRUE(cache_->Withdraw(ticket));
+    EXPECT_FALSE(cache_->Withdraw(ticket));
   }
+  scheme_.Release();
+  EXPECT_TRUE(Succeeds(stays.get()));
+  for (std::future<Answer>& answer : slow) answer.wait();
+  EXPECT_EQ(cache_->stats().misses, 3);
 }
 
 }  // namespace

@@ -5,14 +5,12 @@
 
 #include <map>
 #include <set>
-#include <unordered_set>
 #include <utility>
 
 #include "core/base/constant_time.h"
 #include "core/base/status.h"
 #include "keystore/key_directory.h"
 #include "keystore/key_history.h"
-#include "server/keys/key_cache.h"
 #include "util/log.h"
 #include "util/mutex.h"
 
@@ -51,19 +49,10 @@ absl::Status Vanished(const std::vector<KeyId>& missing) {
       missing.size(), missing.front().ToString()));
 }
 
-template <typename T>
-KeyCache::Callback Typed(KeyRing::Callback<std::shared_ptr<const T>> done) {
-  return [done = std::move(done)](const absl::StatusOr<KeyCache::Value>& value) {
-    if (!value.ok()) return done(value.status());
-    done(std::static_pointer_cast<const T>(*value));
-  };
-}
-
 }  // namespace
 
 struct KeyRing::State {
-  explicit State(KeyRingOptions given)
-      : options(std::move(given)), cache(options.cache_bytes, options.isa) {}
+  explicit State(KeyRingOptions given) : options(std::move(given)) {}
 
   std::shared_ptr<const KeySet> Snapshot() const {
     const MutexLock lock(mutex);
@@ -83,11 +72,6 @@ struct KeyRing::State {
 
   // Serves the entries, and logs the problems that are new.
   void Adopt(KeySelection selection) REQUIRES(reload_mutex) {
-    std::unordered_set<StoredKeyPtr> served;
-    for (const KeyEntry& entry : selection.entries) {
-      if (entry.state == KeyState::kEnabled) served.insert(entry.key);
-    }
-    cache.SetKeys(std::move(served));
     auto next = std::make_shared<const KeySet>(std::move(selection.entries));
     {
       const MutexLock lock(mutex);
@@ -127,8 +111,6 @@ struct KeyRing::State {
       std::make_shared<const KeySet>(std::vector<KeyEntry>());
   size_t skipped_files GUARDED_BY(mutex) = 0;
   size_t missing_keys GUARDED_BY(mutex) = 0;
-
-  KeyCache cache;  // Last, so that its threads stop first.
 };
 
 KeyRing::KeyRing(KeyRingOptions options) : state_(std::make_unique<State>(std::move(options))) {}
@@ -159,26 +141,9 @@ absl::Status KeyRing::Reload() {
   return result;
 }
 
-KeyRing::PreparedPtr KeyRing::CachedPrepared(const StoredKey& key) {
-  return std::static_pointer_cast<const PreparedKey>(state_->cache.Find(key, KeyCache::kPrepared));
-}
-
-KeyRing::PublicKeyPtr KeyRing::CachedPublicKey(const StoredKey& key) {
-  return std::static_pointer_cast<const Bytes>(state_->cache.Find(key, KeyCache::kPublic));
-}
-
-void KeyRing::GetPrepared(const StoredKeyPtr& key, Callback<PreparedPtr> done) {
-  state_->cache.Get(key, KeyCache::kPrepared, Typed<PreparedKey>(std::move(done)));
-}
-
-void KeyRing::GetPublicKey(const StoredKeyPtr& key, Callback<PublicKeyPtr> done) {
-  state_->cache.Get(key, KeyCache::kPublic, Typed<Bytes>(std::move(done)));
-}
-
 KeyRingStats KeyRing::stats() const {
-  const KeyCache::Stats cache = state_->cache.stats();
   const MutexLock lock(state_->mutex);
-  return {state_->skipped_files, state_->missing_keys, cache.bytes, cache.misses, cache.evictions};
+  return {state_->skipped_files, state_->missing_keys};
 }
 
 }  // namespace pqbatch

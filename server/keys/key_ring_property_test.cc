@@ -193,8 +193,7 @@ class KeyRingPropertyTest : public ::testing::TestWithParam<int> {
 TEST_P(KeyRingPropertyTest, NoOrderOfFilesUndoesARevocationOrChangesAKey) {
   constexpr size_t kRoundsPerBackup = 8;
   RunCommands(24);
-  const std::unique_ptr<KeyRing> ring =
-      KeyRing::Open({.directory = served_.path(), .isa = BestIsa()}).value();
+  const std::unique_ptr<KeyRing> ring = KeyRing::Open({.directory = served_.path()}).value();
   for (size_t round = 0; round < kRoundsPerBackup * backups_.size() && !HasFailure(); ++round) {
     SCOPED_TRACE(round);
     for (size_t left = 1 + Below(3); left > 0; --left) Disturb(1 + round / kRoundsPerBackup);

@@ -1,7 +1,6 @@
 #include "server/keys/key_ring.h"
 
 #include <filesystem>
-#include <future>
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "core/simd/isa.h"
 #include "keystore/key_admin.h"
 #include "keystore/key_directory.h"
+#include "keystore/key_forms.h"
 #include "util/testing.h"
 
 namespace pqbatch {
@@ -51,15 +51,10 @@ class KeyRingTest : public ::testing::Test {
   absl::StatusOr<StoredKeyPtr> Primary(const char* name) {
     return ring_->Snapshot()->FindOrPrimary(name);
   }
-  KeyRing::PreparedPtr Prepare(const StoredKeyPtr& key) {
-    const auto prepared = std::make_shared<std::promise<KeyRing::PreparedPtr>>();
-    ring_->GetPrepared(key, [prepared](const auto& value) { prepared->set_value(value.value()); });
-    return prepared->get_future().get();
-  }
 
   const TemporaryDirectory directory_;
   const std::string path_ = directory_.path();
-  KeyRingOptions options_{.directory = path_, .isa = BestIsa()};
+  KeyRingOptions options_{.directory = path_};
   std::unique_ptr<KeyRing> ring_;
 };
 
@@ -73,18 +68,6 @@ TEST_F(KeyRingTest, FindsByFullIdAndPin) {
   EXPECT_TRUE(Fails(Find("orders"), StatusCode::kInvalidArgument, "bare name"));
   EXPECT_TRUE(Fails(Find("orders/3"), StatusCode::kNotFound));
   EXPECT_TRUE(Fails(Primary("order"), StatusCode::kNotFound));
-}
-
-TEST_F(KeyRingTest, FindsTheVersionThatAMessageNames) {
-  Open();
-  const auto find = [&](const char* name, const std::string& message) {
-    return ring_->Snapshot()->FindForMessage(name, AsBytes(message));
-  };
-  EXPECT_EQ(find("orders", "\1\10orders/2...").value()->id, "orders/2");
-  EXPECT_TRUE(
-      Fails(find("orders", "\1\6logs/1..."), StatusCode::kInvalidArgument, "not a version"));
-  EXPECT_TRUE(Fails(find("orders", "\1\6orders..."), StatusCode::kInvalidArgument));
-  EXPECT_TRUE(Fails(find("nobody", ""), StatusCode::kNotFound));
 }
 
 TEST_F(KeyRingTest, ListsInNumericOrderAndPages) {
@@ -135,14 +118,12 @@ TEST_F(KeyRingTest, ADestroyedKeyStaysGoneAndItsNumberIsSpent) {
 TEST_F(KeyRingTest, AReloadKeepsUnchangedKeysAndLetsGoOfOthers) {
   Open();
   const StoredKeyPtr kept = Find("orders/1").value();
-  const KeyRing::PreparedPtr prepared = Prepare(kept);
   const std::weak_ptr<const StoredKey> gone = Find("logs/1").value();
   Add(path_, "orders").value();
   ASSERT_TRUE(Succeeds(DestroyKey(path_, {"logs", 1})));
   ASSERT_TRUE(Succeeds(ring_->Reload()));
   EXPECT_TRUE(Succeeds(Find("orders/3")));
   EXPECT_EQ(Find("orders/1").value(), kept);
-  EXPECT_EQ(ring_->CachedPrepared(*kept), prepared);
   EXPECT_TRUE(gone.expired());
 }
 
@@ -205,7 +186,7 @@ TEST_F(KeyRingTest, NeedsTheWrappingKeyToStart) {
   EXPECT_TRUE(Fails(KeyRing::Open(options_), StatusCode::kUnauthenticated, "vault.1.key"));
   options_.wrapping_keys = {wrapping_key};
   Open();
-  EXPECT_NE(Prepare(Find("vault/1").value()), nullptr);
+  EXPECT_TRUE(Succeeds(PrepareStoredKey(*Find("vault/1").value(), BestIsa())));
 }
 
 TEST_F(KeyRingTest, ServesSingleUseKeysOnlyWhenAllowed) {

@@ -10,7 +10,6 @@ cc_library(
         "scrape.cc",
     ],
     hdrs = [
-        "labels.h",
         "metrics.h",
         "scrape.h",
     ],

@@ -4,16 +4,36 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
+#include <deque>
 #include <unordered_map>
+#include <utility>
 
 namespace pqbatch {
 namespace {
 
+using absl::StatusCode;
 using prometheus::Counter;
 using prometheus::Family;
 using prometheus::Histogram;
 using Buckets = Histogram::BucketBoundaries;
+
+constexpr std::array kDropReasonNames = {"cancelled", "expired", "queue_full"};
+
+// The codes that the server gives. Their counts start at zero, so that a rate sees the first error.
+constexpr StatusCode kExpectedCodes[] = {StatusCode::kOk,
+                                         StatusCode::kCancelled,
+                                         StatusCode::kInvalidArgument,
+                                         StatusCode::kDeadlineExceeded,
+                                         StatusCode::kNotFound,
+                                         StatusCode::kPermissionDenied,
+                                         StatusCode::kResourceExhausted,
+                                         StatusCode::kFailedPrecondition,
+                                         StatusCode::kUnavailable,
+                                         StatusCode::kDataLoss,
+                                         StatusCode::kUnauthenticated};
 
 Buckets SizeBuckets() { return {1, 2, 4, 8, 16, 32, 64, 128, 192, 255, 256}; }
 
@@ -41,6 +61,8 @@ class Lazy {
  private:
   std::atomic<Series*> series_ = nullptr;
 };
+
+using ByCode = std::array<Lazy<Counter>, static_cast<int>(StatusCode::kUnauthenticated) + 1>;
 
 }  // namespace
 
@@ -74,53 +96,80 @@ struct Metrics::State {
       Histograms("pqbatch_queue_wait_seconds", "Time in the queue, for each call in each batch.")
           .Add({}, TimeBuckets());
 
-  using ByCode = std::array<Lazy<Counter>, kCodeNames.size()>;
-  std::unordered_map<const Scheme*, std::array<Lazy<Counter>, kWorkNames.size()>> by_scheme;
-  std::array<ByCode, kMethodNames.size()> calls_by_method;
+  std::vector<std::string> operation_names;  // kKeygen is the last.
+  std::unordered_map<const Scheme*, std::vector<Lazy<Counter>>> by_scheme;
+  struct MethodSeries {
+    std::string name;
+    Histogram* duration;
+    ByCode calls;
+  };
+  std::deque<MethodSeries> methods;
   ByCode messages_by_code;
-  std::array<Lazy<Histogram>, kMethodNames.size()> requests_by_method;
   std::array<Counter*, kDropReasonNames.size()> drops_by_reason;
+
+  Counter& Operations(size_t operation, const Scheme& scheme) {
+    return by_scheme.at(&scheme).at(operation).Get([&] {
+      return &operations.Add(
+          {{"operation", operation_names[operation]}, {"scheme", scheme.name()}});
+    });
+  }
+  Counter& Calls(MethodSeries& method, StatusCode code) {
+    return method.calls[static_cast<int>(code)].Get(
+        [&] { return &calls.Add({{"method", method.name}, {"code", StatusCodeToString(code)}}); });
+  }
+  Counter& Messages(StatusCode code) {
+    return messages_by_code[static_cast<int>(code)].Get(
+        [&] { return &messages.Add({{"code", StatusCodeToString(code)}}); });
+  }
 };
 
-Metrics::Metrics(std::span<const Scheme* const> schemes) : state_(std::make_unique<State>()) {
-  for (const Scheme* scheme : schemes) state_->by_scheme.try_emplace(scheme);
+Metrics::Metrics(std::vector<std::string> methods, std::vector<std::string> operations,
+                 std::span<const Scheme* const> schemes)
+    : state_(std::make_unique<State>()) {
+  State& state = *state_;
+  state.operation_names = std::move(operations);
+  state.operation_names.emplace_back(kKeygen);
+  for (const Scheme* scheme : schemes) {
+    state.by_scheme.try_emplace(scheme, state.operation_names.size());
+    if (scheme->info().reusable) continue;
+    CountOperations(kKeygen, *scheme, 0);
+    CountOperations("decapsulate", *scheme, 0);
+  }
+  for (std::string& name : methods) {
+    State::MethodSeries& method = state.methods.emplace_back();
+    method.duration = &state.requests.Add({{"method", name}}, TimeBuckets());
+    method.name = std::move(name);
+    for (const StatusCode code : kExpectedCodes) state.Calls(method, code);
+  }
+  for (const StatusCode code : kExpectedCodes) state.Messages(code);
   for (size_t i = 0; i < kDropReasonNames.size(); ++i) {
-    state_->drops_by_reason[i] = &state_->drops.Add({{"reason", kDropReasonNames[i]}});
+    state.drops_by_reason[i] = &state.drops.Add({{"reason", kDropReasonNames[i]}});
   }
 }
 
 Metrics::~Metrics() = default;
 
-void Metrics::CountOperations(Work work, const Scheme& scheme, size_t items) {
-  if (items == 0) return;
-  const int index = static_cast<int>(work);
-  const auto make = [&] {
-    return &state_->operations.Add({{"operation", kWorkNames[index]}, {"scheme", scheme.name()}});
-  };
-  state_->by_scheme.at(&scheme)[index].Get(make).Increment(items);
+void Metrics::ExpectOperations(const Scheme& scheme) {
+  for (size_t i = 0; i + 1 < state_->operation_names.size(); ++i) state_->Operations(i, scheme);
+}
+
+void Metrics::CountOperations(std::string_view operation, const Scheme& scheme, size_t items) {
+  const auto& names = state_->operation_names;
+  state_->Operations(std::ranges::find(names, operation) - names.begin(), scheme).Increment(items);
 }
 
 void Metrics::CountDropped(DropReason reason, size_t items) {
   state_->drops_by_reason[static_cast<int>(reason)]->Increment(items);
 }
 
-void Metrics::CountCall(Method method, absl::StatusCode code) {
-  const auto make = [&] {
-    return &state_->calls.Add({{"method", MethodName(method)}, {"code", CodeName(code)}});
-  };
-  state_->calls_by_method[static_cast<int>(method)][static_cast<int>(code)].Get(make).Increment();
+void Metrics::CountCall(size_t method, StatusCode code) {
+  state_->Calls(state_->methods[method], code).Increment();
 }
 
-void Metrics::CountStreamMessage(absl::StatusCode code) {
-  const auto make = [&] { return &state_->messages.Add({{"code", CodeName(code)}}); };
-  state_->messages_by_code[static_cast<int>(code)].Get(make).Increment();
-}
+void Metrics::CountStreamMessage(StatusCode code) { state_->Messages(code).Increment(); }
 
-void Metrics::ObserveRequest(Method method, Duration duration) {
-  const auto make = [&] {
-    return &state_->requests.Add({{"method", MethodName(method)}}, TimeBuckets());
-  };
-  state_->requests_by_method[static_cast<int>(method)].Get(make).Observe(Seconds(duration));
+void Metrics::ObserveRequest(size_t method, Duration duration) {
+  state_->methods[method].duration->Observe(Seconds(duration));
 }
 
 void Metrics::ObserveDecapsulation(size_t items, Duration duration) {

@@ -7,27 +7,40 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "core/schemes/scheme.h"
-#include "server/metrics/labels.h"
 #include "server/metrics/scrape.h"
 
 namespace pqbatch {
+
+// The operation that the pools of ephemeral keys count.
+inline constexpr char kKeygen[] = "keygen";
+
+enum class DropReason { kCancelled, kExpired, kQueueFull };
 
 // Thread-safe. An update allocates nothing once its series exists.
 class Metrics {
  public:
   using Duration = std::chrono::nanoseconds;
 
-  explicit Metrics(std::span<const Scheme* const> schemes);
+  // Labels come from these closed sets, so that no caller can invent one. A method is given by its
+  // place in `methods`.
+  Metrics(std::vector<std::string> methods, std::vector<std::string> operations,
+          std::span<const Scheme* const> schemes);
   ~Metrics();
 
-  void CountOperations(Work work, const Scheme& scheme, size_t items);
+  // Starts the counts of a stored key's scheme at zero, so that a rate sees their first step.
+  void ExpectOperations(const Scheme& scheme);
+
+  void CountOperations(std::string_view operation, const Scheme& scheme, size_t items);
   void CountDropped(DropReason reason, size_t items);
-  void CountCall(Method method, absl::StatusCode code);
+  void CountCall(size_t method, absl::StatusCode code);
   void CountStreamMessage(absl::StatusCode code);
   // Of a call, or of one message of a stream.
-  void ObserveRequest(Method method, Duration duration);
+  void ObserveRequest(size_t method, Duration duration);
   void ObserveDecapsulation(size_t items, Duration duration);
   // One turn of a worker, and how long each call in it had waited.
   void ObserveTurn(Duration busy, std::span<const Duration> waits);

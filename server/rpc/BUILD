@@ -13,6 +13,7 @@ cc_library(
     deps = [
         "//util:files",
         "//util:log",
+        "//util:mutex",
         "@system//:absl",
     ],
 )
@@ -41,8 +42,10 @@ cc_library(
         "service.h",
         "stream.cc",
         "stream.h",
-        "tls_credentials.cc",
-        "tls_credentials.h",
+        "grpc_internals.cc",
+"outbox.cc",
+"outbox.h",
+        "grpc_internals.h",
     ],
     hdrs = [
         "identity.h",
@@ -54,9 +57,9 @@ cc_library(
         ":tls_files",
         "//core/base:status",
         "//proto:health_messages",
-        "//proto:kem",
-        "//server/calls",
-        "//server/calls:messages",
+        "//util:mutex",
+        "//server/call",
+        "//server/call:messages",
         "//util:log",
         "@system//:absl",
         "@system//:grpc",

@@ -1,6 +1,10 @@
 #include "server/rpc/acceptor.h"
 
 #include <absl/strings/str_cat.h>
+#include <fcntl.h>
+#include <linux/sockios.h>
+#include <poll.h>
+#include <sys/ioctl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <pthread.h>
@@ -94,20 +98,44 @@ void Acceptor::Work(size_t max_connections, const std::function<void(int)>& take
       continue;
     }
     failing = false;
-    if (connections_.size() >= max_connections && CountOpenConnections() >= max_connections) {
+    if (Admit(connection, max_connections)) {
+      take(connection);
+    } else {
       ++refused_;
       close(connection);
-      continue;
     }
-    connections_[connection] = InodeOf(connection);
-    take(connection);
   }
 }
 
-size_t Acceptor::CountOpenConnections() {
+bool Acceptor::Admit(int connection, size_t max_connections) {
+  const MutexLock lock(mutex_);
+  if (connections_.size() >= max_connections) ForgetClosed();
+  if (connections_.size() >= max_connections) return false;
+  connections_[connection] = {InodeOf(connection)};
+  return true;
+}
+
+void Acceptor::ForgetClosed() {
   std::erase_if(connections_,
-                [](const auto& entry) { return InodeOf(entry.first) != entry.second; });
-  return connections_.size();
+                [](const auto& entry) { return InodeOf(entry.first) != entry.second.inode; });
+}
+
+void Acceptor::CloseStalled(Time time) {
+  const MutexLock lock(mutex_);
+  ForgetClosed();
+  for (auto& [descriptor, connection] : connections_) {
+    pollfd request{.fd = descriptor, .events = POLLOUT, .revents = 0};
+    int unsent_bytes = 0;
+    if (poll(&request, 1, 0) != 0 || ioctl(descriptor, SIOCOUTQ, &unsent_bytes) != 0) {
+      connection = {connection.inode};
+    } else if (unsent_bytes != connection.unsent_bytes) {
+      connection = {connection.inode, unsent_bytes, std::chrono::steady_clock::now()};
+    } else if (connection.full_since <= time) {
+      // A copy cannot come to stand for another socket between the check and the use.
+      const Descriptor copy(fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
+      if (InodeOf(copy.get()) == connection.inode) shutdown(copy.get(), SHUT_RDWR);
+    }
+  }
 }
 
 }  // namespace pqbatch

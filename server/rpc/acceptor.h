@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -15,11 +16,14 @@
 
 #include "server/rpc/address.h"
 #include "util/files.h"
+#include "util/mutex.h"
 
 namespace pqbatch {
 
 class Acceptor {
  public:
+  using Time = std::chrono::steady_clock::time_point;
+
   // Takes the address, and does not listen yet. A Unix socket gets mode 0660, and replaces one
   // that a dead process left. An address that the machine lacks is NOT_FOUND.
   static absl::StatusOr<std::unique_ptr<Acceptor>> Bind(const Address& address);
@@ -31,20 +35,32 @@ class Acceptor {
   // `max_connections` of them are open, it closes new ones at once.
   absl::Status Start(size_t max_connections, std::function<void(int)> take);
 
+  // Ends the connections whose sockets were full, with the same bytes, in each call of this since
+  // `time`. gRPC frees no reply while a write to its socket waits, and sends no ping either.
+  void CloseStalled(Time time);
+
   Address address() const { return Address::Of(socket_.get()); }
   int descriptor() const { return socket_.get(); }
   uint64_t refused_connections() const { return refused_; }
 
  private:
+  struct Connection {
+    ino_t inode;  // The new owner closes a descriptor without telling, and this shows if it has.
+    int unsent_bytes = 0;
+    Time full_since = Time::max();
+  };
+
   explicit Acceptor(Descriptor socket) : socket_(std::move(socket)) {}
   void Work(size_t max_connections, const std::function<void(int)>& take);
-  size_t CountOpenConnections();
+  // Notes the connection, unless `max_connections` are open.
+  bool Admit(int connection, size_t max_connections);
+  void ForgetClosed() REQUIRES(mutex_);
 
   const Descriptor socket_;
   std::atomic<bool> stopping_ = false;
   std::atomic<uint64_t> refused_ = 0;
-  // The new owner closes a descriptor without telling, and its inode shows whether it has.
-  std::map<int, ino_t> connections_;
+  Mutex mutex_;
+  std::map<int, Connection> connections_ GUARDED_BY(mutex_);
   std::thread thread_;
 };
 

@@ -1,4 +1,4 @@
-// Between gRPC's types and those of server/calls.
+// Between gRPC's types and those of server/call.
 #pragma once
 
 #include <absl/status/status.h>
@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "server/batching/job.h"
-#include "server/calls/reply.h"
+#include "server/call/reply.h"
 
 namespace pqbatch {
 
@@ -32,10 +32,11 @@ inline grpc::Slice Flatten(grpc::ByteBuffer& buffer) {
 
 inline ByteView View(const grpc::Slice& slice) { return {slice.begin(), slice.size()}; }
 
-inline grpc::Slice ToSlice(Reply reply) {
-  if (reply.size() == 0) return {};
+inline grpc::ByteBuffer ToBuffer(Reply reply) {
   const MutableByteView bytes = std::move(reply).Release();
-  return {bytes.data(), bytes.size(), Reply::Free};
+  const grpc::Slice slice =
+      bytes.empty() ? grpc::Slice() : grpc::Slice(bytes.data(), bytes.size(), Reply::Free);
+  return {&slice, 1};
 }
 
 inline batching::Time DeadlineOf(const grpc::CallbackServerContext& context) {

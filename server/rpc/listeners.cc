@@ -4,7 +4,6 @@
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
-#include <grpcpp/impl/service_type.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
@@ -14,13 +13,13 @@
 #include <atomic>
 #include <chrono>
 #include <ctime>
+#include <functional>
+#include <optional>
 
 #include "core/base/status.h"
-#include "server/calls/messages.h"
 #include "server/rpc/acceptor.h"
 #include "server/rpc/service.h"
-#include "server/rpc/stream.h"
-#include "server/rpc/tls_credentials.h"
+#include "server/rpc/grpc_internals.h"
 #include "util/log.h"
 
 namespace pqbatch {
@@ -82,37 +81,27 @@ const char* Suffix(const ListenerOptions& options) {
 struct Listeners::Listener {
   absl::Status Start(Backend& backend, const TransportLimits& limits,
                      const grpc::ResourceQuota& quota) {
-    service = NewKemService(backend, streams,
-                            {.source = options.identity_source,
-                             .has_policy = backend.policy.Get() != nullptr,
-                             .needs_peer = backend.audit_log != nullptr});
+    service.emplace(backend, Identification{.source = options.identity_source,
+                                            .has_policy = backend.policy.Get() != nullptr,
+                                            .needs_peer = backend.audit_log != nullptr});
     credentials = options.tls != nullptr ? ReloadingTlsCredentials(*options.tls)
                                          : grpc::InsecureServerCredentials();
     grpc::ServerBuilder builder;
     Configure(builder, limits);
     builder.SetResourceQuota(quota);
-    builder.RegisterService(service.get());
-    using Type = grpc::ServerBuilder::experimental_type::ExternalConnectionType;
-    entrance = builder.experimental().AddExternalConnectionAcceptor(Type::FROM_FD, credentials);
+    builder.RegisterService(&*service);
+    const auto entrance = AddEntrance(builder, credentials);
     server = builder.BuildAndStart();
     if (server == nullptr) return absl::InternalError("gRPC did not start; see the log");
     server->GetHealthCheckService()->SetServingStatus(kServiceName, true);
     server->GetHealthCheckService()->SetServingStatus("liveness", true);
-    return acceptor->Start(
-        limits.connections, [this, listener = acceptor->descriptor()](int connection) {
-          grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters parameters;
-          parameters.listener_fd = listener;
-          parameters.fd = connection;
-          entrance->HandleNewConnection(&parameters);
-        });
+    return acceptor->Start(limits.connections, std::bind_front(entrance, acceptor->descriptor()));
   }
 
   ListenerOptions options;
-  Streams streams;
   std::shared_ptr<grpc::ServerCredentials> credentials;
-  std::unique_ptr<grpc::Service> service;
+  std::optional<Service> service;
   std::unique_ptr<grpc::Server> server;
-  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> entrance;
   std::unique_ptr<Acceptor> acceptor;
 };
 
@@ -158,6 +147,13 @@ absl::Status Listeners::Start(Backend& backend, TransportLimits limits) {
   return absl::OkStatus();
 }
 
+void Listeners::CancelUnread(batching::Time time) {
+  for (const auto& listener : listeners_) {
+    listener->service->CancelUnread(time);
+    listener->acceptor->CloseStalled(time);
+  }
+}
+
 void Listeners::ReportNotServing() {
   for (const auto& listener : listeners_) {
     for (const char* service : {"", kServiceName}) {
@@ -167,7 +163,7 @@ void Listeners::ReportNotServing() {
 }
 
 void Listeners::DrainStreams() {
-  for (const auto& listener : listeners_) listener->streams.Drain();
+  for (const auto& listener : listeners_) listener->service->DrainStreams();
 }
 
 void Listeners::Stop() {

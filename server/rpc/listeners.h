@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "server/calls/backend.h"
+#include "server/call/backend.h"
 #include "server/rpc/address.h"
 #include "server/rpc/identity.h"
 #include "server/rpc/tls_files.h"
@@ -37,6 +37,10 @@ class Listeners {
   ~Listeners();
 
   absl::Status Start(Backend& backend, TransportLimits limits);
+
+  // Cancels the calls whose replies have not been read since `time`, and closes the connections
+  // that have taken no byte since then.
+  void CancelUnread(batching::Time time);
 
   // Health turns to NOT_SERVING, for all but the service "liveness". Calls go on.
   void ReportNotServing();

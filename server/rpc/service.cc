@@ -1,11 +1,12 @@
 #include "server/rpc/service.h"
 
+#include <absl/strings/str_cat.h>
+
+#include <string>
 #include <utility>
 
-#include "pqbatch/v1/kem.grpc.pb.h"
-#include "server/calls/calls.h"
+#include "server/call/call.h"
 #include "server/rpc/convert.h"
-#include "server/rpc/stream.h"
 
 namespace pqbatch {
 namespace {
@@ -13,102 +14,60 @@ namespace {
 using Context = grpc::CallbackServerContext;
 using grpc::ByteBuffer;
 
-class UnaryCall final : public grpc::ServerUnaryReactor, private Responder {
+class UnaryReactor final : public InlineUnaryReactor, private Responder {
  public:
-  UnaryCall(Backend& backend, Method method, Caller caller, const Context& context,
-            ByteBuffer& request, ByteBuffer& response)
-      : caller_(std::move(caller)),
+  UnaryReactor(Backend& backend, Outbox& outbox, const Method& method, Context& context,
+               Caller caller, ByteBuffer& request, ByteBuffer& response)
+      : outbox_(outbox),
+        context_(context),
+        caller_(std::move(caller)),
         request_(Flatten(request)),
         response_(response),
-        call_(NewCall({backend, method, caller_, DeadlineOf(context), *this})) {}
-
-  void Start() { call_->Start(View(request_)); }
+        call_(backend, method, caller_, DeadlineOf(context), *this) {
+    call_.Start(View(request_));
+  }
 
  private:
   void Respond(const absl::Status& status, Reply reply) override {
-    const grpc::Slice slice = ToSlice(std::move(reply));
-    ByteBuffer(&slice, 1).Swap(&response_);
+    request_ = {};
+    ToBuffer(std::move(reply)).Swap(&response_);
+    write_ = outbox_.Add(context_);
     Finish(ToGrpc(status));
   }
 
-  void OnCancel() override { call_->Cancel(); }
-  void OnDone() override { delete this; }
+  void OnCancel() override { call_.Cancel(); }
 
-  // Neither of those blocks, so gRPC need not hand them to another thread.
-  bool InternalInlineable() override { return true; }
+  void OnDone() override {
+    outbox_.Remove(write_);
+    delete this;
+  }
 
+  Outbox& outbox_;
+  Context& context_;
   const Caller caller_;
-  const grpc::Slice request_;
+  grpc::Slice request_;
   ByteBuffer& response_;
-  const std::unique_ptr<Call> call_;
-};
-
-// Every method takes and returns bytes: see server/calls/wire.h.
-using Kem = v1::KemService;
-using RawService = Kem::WithRawCallbackMethod_Decapsulate<
-    Kem::WithRawCallbackMethod_BatchDecapsulate<Kem::WithRawCallbackMethod_StreamDecapsulate<
-        Kem::WithRawCallbackMethod_Decrypt<Kem::WithRawCallbackMethod_BatchDecrypt<
-            Kem::WithRawCallbackMethod_Encapsulate<Kem::WithRawCallbackMethod_Encrypt<
-                Kem::WithRawCallbackMethod_GetPublicKey<Kem::WithRawCallbackMethod_ListKeys<
-                    Kem::WithRawCallbackMethod_GenerateEphemeralKeys<Kem::Service>>>>>>>>>>;
-
-class Service final : public RawService {
- public:
-  Service(Backend& backend, Streams& streams, Identification identification)
-      : backend_(backend), streams_(streams), identification_(identification) {}
-
- private:
-  using Unary = grpc::ServerUnaryReactor*;
-
-  Unary Decapsulate(Context* context, const ByteBuffer* in, ByteBuffer* out) override {
-    return Start(Method::kDecapsulate, context, in, out);
-  }
-  Unary BatchDecapsulate(Context* context, const ByteBuffer* in, ByteBuffer* out) override {
-    return Start(Method::kBatchDecapsulate, context, in, out);
-  }
-  Unary Decrypt(Context* context, const ByteBuffer* in, ByteBuffer* out) override {
-    return Start(Method::kDecrypt, context, in, out);
-  }
-  Unary BatchDecrypt(Context* context, const ByteBuffer* in, ByteBuffer* out) override {
-    return Start(Method::kBatchDecrypt, context, in, out);
-  }
-  Unary Encapsulate(Context* context, const ByteBuffer* in, ByteBuffer* out) override {
-    return Start(Method::kEncapsulate, context, in, out);
-  }
-  Unary Encrypt(Context* context, const ByteBuffer* in, ByteBuffer* out) override {
-    return Start(Method::kEncrypt, context, in, out);
-  }
-  Unary GetPublicKey(Context* context, const ByteBuffer* in, ByteBuffer* out) override {
-    return Start(Method::kGetPublicKey, context, in, out);
-  }
-  Unary ListKeys(Context* context, const ByteBuffer* in, ByteBuffer* out) override {
-    return Start(Method::kListKeys, context, in, out);
-  }
-  Unary GenerateEphemeralKeys(Context* context, const ByteBuffer* in, ByteBuffer* out) override {
-    return Start(Method::kGenerateEphemeralKeys, context, in, out);
-  }
-  grpc::ServerBidiReactor<ByteBuffer, ByteBuffer>* StreamDecapsulate(Context* context) override {
-    return streams_.Open(backend_, *context, Identify(*context, identification_));
-  }
-
-  Unary Start(Method method, Context* context, const ByteBuffer* in, ByteBuffer* out) {
-    // gRPC has no more use for the request, which would otherwise be held twice.
-    auto* const call = new UnaryCall(backend_, method, Identify(*context, identification_),
-                                     *context, const_cast<ByteBuffer&>(*in), *out);
-    call->Start();
-    return call;
-  }
-
-  Backend& backend_;
-  Streams& streams_;
-  const Identification identification_;
+  Outbox::Place write_;
+  Call call_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewKemService(Backend& backend, Streams& streams,
-                                             Identification identification) {
-  return std::make_unique<Service>(backend, streams, identification);
+Service::Service(Backend& backend, Identification identification) : streams_(backend, outbox_) {
+  for (const Method& method : AllMethods()) {
+    std::string path = absl::StrCat("/", kServiceName, "/", method.name);
+    if (method.shape == Shape::kStream) {
+      AddStream(std::move(path), [this, &method, identification](Context& context) {
+        return streams_.Open(method, context, Identify(context, identification));
+      });
+    } else {
+      AddUnary(std::move(path), [this, &backend, &method, identification](
+                                    Context& context, ByteBuffer& request, ByteBuffer& response) {
+        return new UnaryReactor(backend, outbox_, method, context,
+                                Identify(context, identification), request, response);
+      });
+    }
+  }
 }
 
 }  // namespace pqbatch

@@ -1,22 +1,25 @@
+// KemService for one listener: a unary or a streaming reactor for each row of the methods' table.
 #pragma once
 
-#include <memory>
-
-#include "server/calls/backend.h"
+#include "server/call/backend.h"
+#include "server/rpc/grpc_internals.h"
 #include "server/rpc/identity.h"
-
-namespace grpc {
-class Service;
-}
+#include "server/rpc/outbox.h"
+#include "server/rpc/stream.h"
 
 namespace pqbatch {
 
-class Streams;
+class Service final : public RawService {
+ public:
+  // The backend outlives it.
+  Service(Backend& backend, Identification identification);
 
-inline constexpr char kServiceName[] = "pqbatch.v1.KemService";
+  void CancelUnread(batching::Time time) { outbox_.CancelUnread(time); }
+  void DrainStreams() { streams_.Drain(); }
 
-// KemService for one listener. The arguments outlive it.
-std::unique_ptr<grpc::Service> NewKemService(Backend& backend, Streams& streams,
-                                             Identification identification);
+ private:
+  Outbox outbox_;
+  Streams streams_;
+};
 
 }  // namespace pqbatch

@@ -1,13 +1,12 @@
 #include "server/rpc/stream.h"
 
-#include <absl/time/clock.h>
-
+#include <algorithm>
 #include <list>
 #include <memory>
 #include <optional>
 #include <utility>
 
-#include "server/calls/calls.h"
+#include "server/call/call.h"
 #include "server/rpc/convert.h"
 
 namespace pqbatch {
@@ -19,182 +18,191 @@ namespace {
 constexpr size_t kWindowMessages = 1024;
 constexpr size_t kWindowBytes = 512 << 10;
 
+// The most replies that leave in one system call.
+constexpr size_t kBurstMessages = 256;
+
 }  // namespace
 
-class Streams::Stream final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
+class Streams::Stream final : public RawStreamReactor {
  public:
-  Stream(Streams& owner, Backend& backend, grpc::CallbackServerContext& context, Caller caller)
+  Stream(Streams& owner, const Method& method, grpc::CallbackServerContext& context, Caller caller)
       : owner_(owner),
-        backend_(backend),
+        method_(method),
         context_(context),
         caller_(std::move(caller)),
         deadline_(DeadlineOf(context)) {}
 
   void Begin() {
-    const absl::Status refusal = backend_.gate.closed()
-                                     ? ShuttingDown()
-                                     : Authenticate(backend_.policy.Get().get(), caller_);
-    if (!refusal.ok()) AuditRefusal(refusal);
-    const std::lock_guard lock(mutex_);
+    const absl::Status refusal = CheckNewStream(owner_.backend_, method_, caller_);
+    const MutexLock lock(mutex_);
     if (!refusal.ok()) end_ = refusal;
     Advance();
   }
 
   // Reads no more, and finishes once the accepted requests are answered.
   void End(const absl::Status& status) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (!end_) end_ = status;
     Advance();
   }
 
  private:
-  struct Message;
-  using Messages = std::list<std::shared_ptr<Message>>;
+  struct Exchange;
+  using Exchanges = std::list<std::shared_ptr<Exchange>>;
 
-  struct Message final : Responder {
-    Message(Stream& stream, grpc::Slice request) : stream(stream), request(std::move(request)) {}
+  // One request and its reply.
+  struct Exchange final : Responder {
+    Exchange(Stream& stream, grpc::Slice bytes)
+        : stream(stream),
+          request(std::move(bytes)),
+          window_bytes(request.size()),
+          call(stream.owner_.backend_, stream.method_, stream.caller_, stream.deadline_, *this) {}
 
-    void Respond(const absl::Status& status, Reply reply) override {
-      const grpc::Slice pieces[] = {
-          ToSlice(EncodeStreamEnvelope(envelope.request_id, status, reply.size())),
-          ToSlice(std::move(reply))};
-      grpc::ByteBuffer(pieces, std::size(pieces)).Swap(&response);
-      stream.OnAnswered(place);
+    void Respond(const absl::Status& /*status*/, Reply reply) override {
+      request = {};
+      const size_t reply_bytes = reply.size();
+      ToBuffer(std::move(reply)).Swap(&response);
+      stream.OnAnswered(*this, reply_bytes);
     }
 
     Stream& stream;
-    const grpc::Slice request;
-    StreamEnvelope envelope;
-    std::unique_ptr<Call> call;
+    grpc::Slice request;
+    size_t window_bytes;  // The longer of the request and the reply.
+    Call call;
     grpc::ByteBuffer response;
-    Messages::iterator place;
+    Exchanges::iterator place;
   };
 
   void OnReadDone(bool ok) override {
     if (!ok) return End(absl::OkStatus());
-    const auto message = std::make_shared<Message>(*this, Flatten(incoming_));
-    const absl::Status fault = ParseStreamEnvelope(View(message->request), message->envelope);
-    message->call = NewCall({backend_, Method::kStreamDecapsulate, caller_, deadline_, *message});
+    const auto exchange = std::make_shared<Exchange>(*this, Flatten(incoming_));
     {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       if (end_) return;
-      message->place = running_.insert(running_.end(), message);
-      held_bytes_ += message->request.size();
+      exchange->place = running_.insert(running_.end(), exchange);
+      window_bytes_ += exchange->window_bytes;
     }
-    message->call->Start(message->envelope.batch, fault);
-    const std::lock_guard lock(mutex_);
+    exchange->call.Start(View(exchange->request));
+    const MutexLock lock(mutex_);
     reading_ = false;
     Advance();
   }
 
-  void OnAnswered(Messages::iterator message) {
-    const std::lock_guard lock(mutex_);
-    answered_.splice(answered_.end(), running_, message);
+  void OnAnswered(Exchange& exchange, size_t reply_bytes) {
+    const MutexLock lock(mutex_);
+    const size_t growth = std::max(reply_bytes, exchange.window_bytes) - exchange.window_bytes;
+    exchange.window_bytes += growth;
+    window_bytes_ += growth;
+    if (!exchange.call.admitted()) ++uncharged_;
+    answered_.splice(answered_.end(), running_, exchange.place);
     Advance();
   }
 
   void OnWriteDone(bool ok) override {
-    std::shared_ptr<Message> sent;  // Destroyed after the lock is released.
-    const std::lock_guard lock(mutex_);
-    sent = std::move(answered_.front());
-    answered_.pop_front();
-    held_bytes_ -= sent->request.size();
-    writing_ = false;
+    Exchanges sent;  // Destroyed after the lock is released.
+    const MutexLock lock(mutex_);
+    owner_.outbox_.Remove(*std::exchange(write_, std::nullopt));
+    // gRPC ends a write within a burst while it still holds the bytes.
+    if (!in_burst_) sent.swap(sending_);
+    for (const auto& exchange : sent) {
+      window_bytes_ -= exchange->window_bytes;
+      if (!exchange->call.admitted()) --uncharged_;
+    }
     if (!ok) Break();
     Advance();
   }
 
   void OnCancel() override {
-    Messages running;
+    Exchanges running;
     {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       Break();
       running = running_;
       Advance();
     }
-    for (const auto& message : running) message->call->Cancel();
+    for (const auto& exchange : running) exchange->call.Cancel();
   }
 
   void OnDone() override {
     {
-      const std::lock_guard lock(owner_.mutex_);
+      const MutexLock lock(owner_.mutex_);
       owner_.open_.erase(this);
     }
     // Whoever called Finish may not have let go of the mutex yet.
     {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
     }
     delete this;
   }
 
-  void Break() {
+  void Break() REQUIRES(mutex_) {
     broken_ = true;
     end_ = absl::CancelledError();
   }
 
-  // Starts whichever of writing, reading and finishing is now possible. Requires the lock.
-  void Advance() {
+  // Starts whichever of writing, reading and finishing is now possible.
+  void Advance() REQUIRES(mutex_) {
     if (finished_) return;
-    if (broken_ && !writing_) answered_.clear();
-    if (!writing_ && !answered_.empty()) {
-      writing_ = true;
-      grpc::WriteOptions options;
-      if (answered_.size() > 1) options.set_buffer_hint();  // One system call sends them all.
-      StartWrite(&answered_.front()->response, options);
-    }
-    const size_t held = running_.size() + answered_.size();
-    if (!end_ && !reading_ && held < kWindowMessages && held_bytes_ < kWindowBytes) {
+    if (broken_) answered_.clear();
+    if (broken_ && !write_) sending_.clear();
+    if (!write_ && !answered_.empty()) WriteNext();
+    const size_t held = running_.size() + answered_.size() + sending_.size();
+    // Nothing but this bounds the replies that no caller is charged for.
+    const bool has_room = uncharged_ == 0 && held < kWindowMessages && window_bytes_ < kWindowBytes;
+    if (!end_ && !reading_ && has_room) {
       reading_ = true;
       StartRead(&incoming_);
     }
     if (end_ && held == 0) {
       finished_ = true;
       if (context_.IsCancelled()) Break();
-      backend_.metrics->CountCall(Method::kStreamDecapsulate, end_->code());
+      owner_.backend_.metrics->CountCall(IndexOf(method_), end_->code());
       Finish(ToGrpc(*end_));
     }
   }
 
-  void AuditRefusal(const absl::Status& status) const {
-    if (backend_.audit_log == nullptr) return;
-    backend_.audit_log->Record({.time = absl::Now(),
-                                .identity = caller_.identity(),
-                                .peer = caller_.peer,
-                                .method = MethodName(Method::kStreamDecapsulate),
-                                .key_id = "",
-                                .items = 0,
-                                .code = CodeName(status.code())});
+  void WriteNext() REQUIRES(mutex_) {
+    sending_.splice(sending_.end(), answered_, answered_.begin());
+    in_burst_ = !answered_.empty() && sending_.size() < kBurstMessages;
+    write_ = owner_.outbox_.Add(context_);
+    grpc::WriteOptions options;
+    if (in_burst_) options.set_buffer_hint();
+    StartWrite(&sending_.back()->response, options);
   }
 
   Streams& owner_;
-  Backend& backend_;
-  const grpc::CallbackServerContext& context_;
+  const Method& method_;
+  grpc::CallbackServerContext& context_;
   const Caller caller_;
   const batching::Time deadline_;
   grpc::ByteBuffer incoming_;
 
-  std::mutex mutex_;  // Guards all below.
-  Messages running_;
-  Messages answered_;  // The first may be being written.
-  size_t held_bytes_ = 0;
-  std::optional<absl::Status> end_;
-  bool reading_ = false;
-  bool writing_ = false;
-  bool broken_ = false;  // Nothing reaches the client any more.
-  bool finished_ = false;
+  Mutex mutex_;
+  // An exchange passes through these three in turn.
+  Exchanges running_ GUARDED_BY(mutex_);
+  Exchanges answered_ GUARDED_BY(mutex_);
+  Exchanges sending_ GUARDED_BY(mutex_);
+  size_t window_bytes_ GUARDED_BY(mutex_) = 0;
+  size_t uncharged_ GUARDED_BY(mutex_) = 0;
+  std::optional<Outbox::Place> write_ GUARDED_BY(mutex_);
+  std::optional<absl::Status> end_ GUARDED_BY(mutex_);
+  bool reading_ GUARDED_BY(mutex_) = false;
+  bool in_burst_ GUARDED_BY(mutex_) = false;
+  bool broken_ GUARDED_BY(mutex_) = false;  // Nothing reaches the client any more.
+  bool finished_ GUARDED_BY(mutex_) = false;
 };
 
-grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>* Streams::Open(
-    Backend& backend, grpc::CallbackServerContext& context, Caller caller) {
-  auto* const stream = new Stream(*this, backend, context, std::move(caller));
-  const std::lock_guard lock(mutex_);
+RawStreamReactor* Streams::Open(const Method& method, grpc::CallbackServerContext& context,
+                                Caller caller) {
+  auto* const stream = new Stream(*this, method, context, std::move(caller));
+  const MutexLock lock(mutex_);
   open_.insert(stream);
   stream->Begin();
   return stream;
 }
 
 void Streams::Drain() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (Stream* stream : open_) stream->End(ShuttingDown());
 }
 

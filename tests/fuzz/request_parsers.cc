@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/envelopes/message.h"
+#include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
 #include "pqbatch/v1/kem.pb.h"
 #include "server/access/policy.h"
-#include "server/calls/messages.h"
+#include "server/call/messages.h"
 #include "tests/fuzz/parsers.h"
 #include "tests/support/require.h"
 
@@ -28,7 +28,9 @@ void RequireSameAsProtobuf(ByteView input) {
   v1::BatchDecapsulateRequest theirs;
   if (!theirs.ParseFromArray(input.data(), static_cast<int>(input.size()))) return;
   Request ours;
-  const absl::Status status = ParseRequest(Method::kBatchDecapsulate, input, ours);
+  const absl::Status status = ParseRequest(
+      *std::ranges::find(AllMethods(), std::string_view("BatchDecapsulate"), &Method::name), input,
+      ours);
   if (static_cast<size_t>(std::max(theirs.ciphertexts_size(), theirs.key_ids_size())) > kMaxItems) {
     return Require(!status.ok(), "too many items are refused");
   }
@@ -50,14 +52,12 @@ Parser Requests() {
   google::protobuf::SetLogHandler(nullptr);
   const auto accepts = [](ByteView input) {
     RequireSameAsProtobuf(input);
-    StreamEnvelope envelope;
-    bool accepted = ParseStreamEnvelope(input, envelope).ok();
-    for (size_t method = 0; method < kMethodNames.size(); ++method) {
+    bool accepted = false;
+    for (const Method& method : AllMethods()) {
       Request request;
-      accepted |= ParseRequest(static_cast<Method>(method), input, request).ok();
-      RequireWithin(
-          input, std::vector{AsBytes(request.key_id), AsBytes(request.fingerprint),
-                             AsBytes(request.scheme), AsBytes(request.page_token), envelope.batch});
+      accepted |= ParseRequest(method, input, request).ok();
+      RequireWithin(input, std::vector{AsBytes(request.key_id), AsBytes(request.fingerprint),
+                                       AsBytes(request.scheme), AsBytes(request.page_token)});
       for (const auto* list : {&request.inputs, &request.key_ids, &request.associated_data}) {
         RequireWithin(input, *list);
       }
@@ -78,13 +78,17 @@ Parser Messages(const char* name) {
   const Scheme* const scheme = ValueOf(FindScheme(name));
   const Encapsulation sent{Bytes(scheme->info().ciphertext_bytes),
                            SecretBytes(scheme->info().secret_bytes, 1)};
-  const Bytes sealed = ValueOf(SealMessage(*scheme, kKeyId, sent, AsBytes("plaintext"), {}));
+  const Envelope* const envelope = ValueOf(ChooseEnvelope(*scheme));
+  const Addressee to{*scheme, kKeyId};
+  const ByteView text = AsBytes("plaintext");
+  Bytes sealed(ValueOf(envelope->SealedBytes(to, text.size(), {})));
+  envelope->Seal(to, Encapsulation(sent), text, {}, sealed);
   const auto accepts = [=](ByteView input) {
     MessageKeyId(input).IgnoreError();
-    const auto message = ParseMessage(*scheme, kKeyId, input, {});
+    const auto message = envelope->Parse(to, input, {});
     if (!message.ok()) return false;
     Bytes plaintext(message->body.size());
-    if (!OpenMessage(*message, sent.secret, plaintext).ok()) return false;
+    if (!envelope->Open(*message, sent.secret, plaintext).ok()) return false;
     Require(AsText(plaintext) == "plaintext", "no forgery opens");
     return true;
   };

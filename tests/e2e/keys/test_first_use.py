@@ -5,7 +5,7 @@ import random
 
 import pytest
 from harness import Code, Server, failure, import_key
-from key_tools import KeyFile
+from harness.key_file import KeyFile
 
 
 def randomise(start, size):

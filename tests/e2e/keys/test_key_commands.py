@@ -8,7 +8,8 @@ import stat
 
 import pytest
 from harness import ROOT, keygen, run
-from key_tools import KeyFile, contents, export, keys, listing, mark
+from harness.key_file import KeyFile
+from key_tools import contents, export, keys, listing, mark
 
 
 def mode(path):

@@ -6,7 +6,8 @@ import shutil
 from pathlib import Path
 
 from harness import ROOT, Code, failure, import_key, keygen, run
-from key_tools import KeyFile, import_file
+from harness.key_file import KeyFile, copy_key
+from key_tools import import_file
 
 
 def rewrite(path, **changes):
@@ -70,10 +71,7 @@ def test_a_key_of_a_later_release_is_named_and_the_rest_are_served(serve, key_di
 
 def test_a_thousand_keys_stay_within_the_cache_bound(serve, key_dir):
     key = import_key(key_dir, "k", "mceliece8192128f")
-    file = KeyFile.parse((key_dir / "k.1.key").read_bytes())
-    for version in range(2, 1001):
-        file.id = b"k/%d" % version
-        (key_dir / f"k.{version}.key").write_bytes(file.encode())
+    copy_key(key_dir, "k", range(2, 1001))
     server = serve(key_dir, "--key_cache_size", "256MiB")
     ciphertext, secret = key.cases[0]
     for version in range(1, 1001):

@@ -171,3 +171,15 @@ def test_concurrent_calls_share_a_batch_and_are_counted(stock, serve, orders):
     assert metric("pqbatch_build_info") == 1
     assert metric("pqbatch_worker_busy_seconds_total") > 0
     assert metric("process_cpu_seconds_total") > 0
+
+
+def test_counters_start_at_zero(stock, serve):
+    lines = serve(stock[0]).metrics_text().splitlines()
+    assert {
+        'pqbatch_requests_total{code="UNAVAILABLE",method="StreamDecapsulate"} 0',
+        'pqbatch_requests_total{code="OK",method="ListKeys"} 0',
+        'pqbatch_stream_messages_total{code="DATA_LOSS"} 0',
+        'pqbatch_operations_total{operation="decrypt",scheme="mcbits4096t41"} 0',
+        'pqbatch_operations_total{operation="keygen",scheme="bikel1"} 0',
+        'pqbatch_request_duration_seconds_count{method="Encrypt"} 0',
+    } <= set(lines)

@@ -2,7 +2,7 @@ import queue
 import threading
 import time
 
-from harness import Code, code_of, failure, wait_until
+from harness import Code, code_of, failure, pb, wait_until
 
 
 def single(key, index):
@@ -76,3 +76,16 @@ def test_a_fast_sender_is_held_back_and_not_refused(stock, serve, orders):
     ] * 6
     assert failure(next, responses).code() == Code.UNAVAILABLE
     done.set()
+
+
+def test_a_repeated_batch_field_merges(client, orders):
+    ciphertexts, secrets = orders.batch(2)
+    halves = [
+        pb.StreamDecapsulateRequest(batch=dict(key_id=orders.id, ciphertexts=ciphertexts[:1])),
+        pb.StreamDecapsulateRequest(request_id=7, batch=dict(ciphertexts=ciphertexts[1:])),
+    ]
+    call = client.channel.stream_stream("/pqbatch.v1.KemService/StreamDecapsulate")
+    (reply,) = call(iter([b"".join(half.SerializeToString() for half in halves)]), timeout=60)
+    response = pb.StreamDecapsulateResponse.FromString(reply)
+    assert response.request_id == 7
+    assert [result.shared_secret for result in response.batch.results] == secrets

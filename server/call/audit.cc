@@ -1,0 +1,48 @@
+#include "server/call/audit.h"
+
+#include <absl/time/clock.h>
+
+#include <map>
+#include <string>
+#include <utility>
+
+namespace pqbatch {
+namespace {
+
+// Bounds the lines that one call can fill with ids of its own invention.
+constexpr size_t kMaxAuditedRefusals = 32;
+
+}  // namespace
+
+void Audit(AuditLog& log, const Caller& caller, const Method& method, const absl::Status& status,
+           Subject subject, std::span<const Task> tasks) {
+  std::map<std::pair<std::string_view, absl::StatusCode>, size_t> groups;
+  if (tasks.empty() || (method.shape == Shape::kOne && tasks.front().key_id.empty())) {
+    groups[{subject.key_id, status.code()}] = subject.items;
+    tasks = {};
+  }
+  auto group = groups.end();
+  for (const Task& task : tasks) {
+    std::pair outcome(task.key_id, task.error.ok() ? status.code() : task.error.code());
+    if (group == groups.end() || group->first != outcome) {
+      if (!task.error.ok() && groups.size() >= kMaxAuditedRefusals && !groups.contains(outcome)) {
+        outcome.first = "(other)";
+      }
+      group = groups.try_emplace(outcome).first;
+    }
+    ++group->second;
+  }
+  const absl::Time now = absl::Now();
+  for (const auto& [outcome, count] : groups) {
+    const std::string code = absl::StatusCodeToString(outcome.second);
+    log.Record({.time = now,
+                .identity = caller.identity(),
+                .peer = caller.peer,
+                .method = method.name,
+                .key_id = outcome.first,
+                .items = count,
+                .code = code});
+  }
+}
+
+}  // namespace pqbatch

@@ -1,0 +1,249 @@
+// A call's life, with real workers and a real key cache. CI also runs this under TSan.
+#include "server/call/call.h"
+
+#include <future>
+#include <random>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "core/base/aead.h"
+#include "pqbatch/v1/kem.pb.h"
+#include "server/keys/fake_scheme.h"
+#include "util/testing.h"
+
+namespace pqbatch {
+namespace {
+
+using absl::StatusCode;
+
+constexpr size_t kCapacityBytes = 8 << 20;
+
+// Plays the transport for one call.
+class Client final : private Responder {
+ public:
+  Client(Backend& backend, std::string_view method, const google::protobuf::MessageLite& request,
+         batching::Time deadline = batching::Time::max())
+      : request_(request.SerializeAsString()),
+        call(backend, *std::ranges::find(AllMethods(), method, &Method::name), caller_, deadline,
+             *this) {}
+
+  Client& Start() {
+    call.Start(AsBytes(request_));
+    return *this;
+  }
+  absl::Status Wait() { return status_.get(); }
+  size_t reply_bytes() const { return reply_.size(); }
+
+  template <typename Response>
+  Response Parsed() {
+    Response response;
+    EXPECT_TRUE(Succeeds(Wait()));
+    EXPECT_TRUE(response.ParseFromArray(reply_.data(), static_cast<int>(reply_.size())));
+    return response;
+  }
+
+ private:
+  // A second answer would throw. The promise is moved out, since the answer ends this object.
+  void Respond(const absl::Status& status, Reply reply) override {
+    std::string().swap(request_);
+    reply_ = std::move(reply);
+    std::promise<absl::Status>(std::move(promise_)).set_value(status);
+  }
+
+  const Caller caller_;
+  std::string request_;
+  Reply reply_;
+  std::promise<absl::Status> promise_;
+  std::shared_future<absl::Status> status_ = promise_.get_future();
+
+ public:
+  Call call;
+};
+
+v1::BatchDecapsulateRequest Batch(const std::string& key_id, size_t items,
+                                  const std::string& ciphertext = "c") {
+  v1::BatchDecapsulateRequest request;
+  request.set_key_id(key_id);
+  for (size_t i = 0; i < items; ++i) request.add_ciphertexts(ciphertext);
+  return request;
+}
+
+v1::BatchDecapsulateRequest Spread(const std::vector<std::string>& key_ids) {
+  v1::BatchDecapsulateRequest request = Batch("", key_ids.size());
+  for (const std::string& id : key_ids) request.add_key_ids(id);
+  return request;
+}
+
+class CallTest : public ::testing::Test {
+ protected:
+  CallTest() {
+    const Scheme* const schemes[] = {&scheme_};
+    backend_.metrics = NewMetrics(schemes);
+    backend_.issued_keys = std::make_unique<IssuedKeys>(
+        IssuedKeys::Options{"here", std::chrono::hours(1), 10, 10, 1 << 20});
+    backend_.batcher = std::make_unique<batching::Batcher>(
+        batching::Batcher::Options{.workers = 2, .queue = {.capacity = {8192, kCapacityBytes}}});
+    backend_.key_pools = std::make_unique<KeyPools>(KeyPools::Options{.threads = 0});
+    // It keeps nothing, so calls keep meeting cold keys.
+    backend_.key_cache = std::make_unique<KeyCache>(0, Isa::kPortable);
+    Serve({{"a", 'a'}, {"b", 'b'}, {"slow", kSlow}, {"broken", kBroken}});
+  }
+
+  ~CallTest() override {
+    scheme_.Release();
+    EXPECT_EQ(backend_.batcher->load().items, 0);
+    EXPECT_EQ(backend_.batcher->load().bytes, 0);
+    EXPECT_EQ(backend_.gate.inside(), 0);
+  }
+
+  void Serve(std::initializer_list<std::pair<const char*, uint8_t>> keys) {
+    std::vector<KeyEntry> entries;
+    for (const auto& [name, byte] : keys) {
+      KeyEntry& entry = entries.emplace_back();
+      entry.id = {name, 1};
+      entry.primary = true;
+      entry.key = scheme_.Key(name, byte, byte);
+    }
+    ServeKeys(backend_, std::make_shared<const KeySet>(std::move(entries)));
+  }
+
+  FakeScheme scheme_;
+  Backend backend_;
+};
+
+TEST_F(CallTest, ItemsSucceedOrFailOneByOne) {
+  Client client(backend_, "BatchDecapsulate",
+                Spread({"a/1", "nobody/1", "broken/1", "b/1", "a/1"}));
+  std::vector<std::string> outcomes;
+  const auto response = client.Start().Parsed<v1::BatchDecapsulateResponse>();
+  for (const v1::DecapsulateResult& result : response.results()) {
+    outcomes.push_back(result.has_error()
+                           ? absl::StatusCodeToString(StatusCode{result.error().code()})
+                           : result.shared_secret());
+  }
+  EXPECT_THAT(outcomes, ::testing::ElementsAre("a", "NOT_FOUND", "DATA_LOSS", "b", "a"));
+}
+
+TEST_F(CallTest, AFaultOfTheOneKeyFailsTheWholeBatch) {
+  Client client(backend_, "BatchDecapsulate", Batch("broken/1", 3));
+  EXPECT_TRUE(Fails(client.Start().Wait(), StatusCode::kDataLoss));
+}
+
+TEST_F(CallTest, UnderABareNameAMessageNamesOneOfItsVersions) {
+  const std::string tail(1 + kTagBytes, '.');
+  const std::pair<std::string, const char*> cases[] = {{"\1\3a/1", "does not authenticate"},
+                                                       {"\1\3a/2", "no key 'a/2'"},
+                                                       {"\1\3b/1", "not a version"},
+                                                       {"\1\1a", "bare name"}};
+  for (const auto& [header, fault] : cases) {
+    v1::DecryptRequest request;
+    request.set_key_id("a");
+    request.set_message(header + tail);
+    EXPECT_THAT(Client(backend_, "Decrypt", request).Start().Wait().ToString(),
+                ::testing::HasSubstr(fault));
+  }
+}
+
+TEST_F(CallTest, AReplyOfErrorsIsChargedUntilItHasLeft) {
+  std::vector<std::unique_ptr<Client>> unread;
+  size_t reply_bytes = 0;
+  do {
+    ASSERT_LT(reply_bytes, kCapacityBytes);
+    unread.push_back(
+        std::make_unique<Client>(backend_, "BatchDecapsulate", Batch("a/1", 4096, "")));
+    reply_bytes += unread.back()->Start().reply_bytes();
+  } while (unread.back()->call.admitted());
+  EXPECT_TRUE(Fails(unread.back()->Wait(), StatusCode::kResourceExhausted));
+  EXPECT_GT(unread.size(), 2);
+  EXPECT_GT(backend_.batcher->load().bytes, reply_bytes);
+  EXPECT_LT(backend_.batcher->load().bytes, reply_bytes + (64 << 10));
+}
+
+TEST_F(CallTest, NoReplyIsLongerThanItsAdmissionAllowedFor) {
+  Client client(backend_, "BatchDecapsulate", Spread({std::string(200, '\1')}));
+  const auto response = client.Start().Parsed<v1::BatchDecapsulateResponse>();
+  EXPECT_EQ(response.results(0).error().message().size(), kMaxItemErrorBytes);
+}
+
+TEST_F(CallTest, ACancelledCallDoesNotWaitForItsKey) {
+  Client client(backend_, "BatchDecapsulate", Spread({"a/1", "slow/1"}));
+  client.Start().call.Cancel();
+  EXPECT_TRUE(Fails(client.Wait(), StatusCode::kCancelled));
+}
+
+TEST_F(CallTest, ACallCanBeCancelledBeforeItStarts) {
+  Client client(backend_, "BatchDecapsulate", Batch("slow/1", 1));
+  client.call.Cancel();
+  EXPECT_TRUE(Fails(client.Start().Wait(), StatusCode::kCancelled));
+}
+
+TEST_F(CallTest, ACallPastItsDeadlineDoesNotRun) {
+  Client client(backend_, "BatchDecapsulate", Batch("a/1", 2), batching::Now());
+  EXPECT_TRUE(Fails(client.Start().Wait(), StatusCode::kDeadlineExceeded));
+}
+
+TEST_F(CallTest, ACancelledOrderGivesItsQuotaBack) {
+  v1::GenerateEphemeralKeysRequest request;
+  request.set_scheme("bikel1");
+  request.set_count(10);
+  for (int round = 0; round < 2; ++round) {
+    Client waiting(backend_, "GenerateEphemeralKeys", request);
+    waiting.Start();
+    Client refused(backend_, "GenerateEphemeralKeys", request);
+    EXPECT_TRUE(Fails(refused.Start().Wait(), StatusCode::kResourceExhausted));
+    waiting.call.Cancel();
+    EXPECT_TRUE(Fails(waiting.Wait(), StatusCode::kCancelled));
+  }
+}
+
+TEST_F(CallTest, AnUnreadReplyKeepsNoKeyAlive) {
+  const std::weak_ptr<const StoredKey> key = *backend_.keys.Get()->Find("a/1");
+  Client client(backend_, "BatchDecapsulate", Batch("a/1", 1));
+  EXPECT_TRUE(Succeeds(client.Start().Wait()));
+  Serve({});
+  backend_.key_cache.reset();  // Its thread may still have been holding the key.
+  EXPECT_TRUE(key.expired());
+}
+
+TEST_F(CallTest, AClosedGateTurnsCallsAwayUncharged) {
+  backend_.gate.Close();
+  Client client(backend_, "ListKeys", v1::ListKeysRequest());
+  EXPECT_TRUE(Fails(client.Start().Wait(), StatusCode::kUnavailable));
+  EXPECT_FALSE(client.call.admitted());
+}
+
+// Each call is destroyed as early as its contract allows.
+TEST_F(CallTest, CallsRaceWithCancellationsAndReloads) {
+  std::atomic<int> completed = 0;
+  const auto storm = [&](uint32_t seed) {
+    std::mt19937 random(seed);
+    for (int round = 0; round < 300; ++round) {
+      const v1::BatchDecapsulateRequest requests[] = {Batch("a/1", 1), Batch("a/1", 600),
+                                                      Spread({"b/1", "broken/1", "a/1"})};
+      const auto& request = requests[random() % std::size(requests)];
+      const bool decapsulates = random() % 4 > 0;  // Both requests start with key_id.
+      const auto client = std::make_unique<Client>(
+          backend_, decapsulates ? "BatchDecapsulate" : "Encapsulate", request);
+      {
+        std::jthread canceller;
+        if (random() % 2 == 0) canceller = std::jthread([&] { client->call.Cancel(); });
+        client->Start();
+      }
+      if (round % 50 == 0) Serve({{"a", 'a'}, {"b", 'b'}, {"broken", kBroken}});
+      if (!client->Wait().ok() || !decapsulates) continue;
+      const auto response = client->Parsed<v1::BatchDecapsulateResponse>();
+      ASSERT_EQ(response.results_size(), request.ciphertexts_size());
+      EXPECT_EQ(response.results().rbegin()->shared_secret(), "a");
+      ++completed;
+    }
+  };
+  {
+    const std::jthread threads[] = {std::jthread(storm, 1), std::jthread(storm, 2),
+                                    std::jthread(storm, 3)};
+  }
+  EXPECT_GT(completed, 200);
+}
+
+}  // namespace
+}  // namespace pqbatch

@@ -1,0 +1,41 @@
+// The table of KemService's methods.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "server/access/policy.h"
+#include "server/operations/operation.h"
+
+namespace pqbatch {
+
+inline constexpr char kServiceName[] = "pqbatch.v1.KemService";
+
+enum class Shape {
+  kOne,     // One item, whose error is the call's.
+  kBatch,   // Many, with an output or an error for each in `results`.
+  kStream,  // A stream of {request_id, batch}, answered by {request_id, batch or error}.
+};
+
+struct Method {
+  const char* name;
+  Shape shape;
+  const Operation* operation;
+  // The request's field that holds the items, and the response's that holds their secret outputs.
+  const char* input = "";
+  const char* output = "";
+};
+
+std::span<const Method> AllMethods();
+
+inline size_t IndexOf(const Method& method) { return &method - AllMethods().data(); }
+
+// Those of the methods, each once.
+std::vector<const Operation*> AllOperations();
+
+// The operations that a policy can grant.
+std::vector<PolicyOperation> PolicyOperations();
+
+}  // namespace pqbatch

@@ -1,0 +1,115 @@
+#include "server/call/primitives.h"
+
+#include <absl/container/inlined_vector.h>
+
+#include <span>
+
+#include "core/base/status.h"
+#include "server/call/task_group.h"
+
+namespace pqbatch {
+namespace {
+
+using batching::Now;
+using batching::Slice;
+using batching::Time;
+
+std::span<Task* const> TasksOf(const Slice& slice) {
+  return std::span(slice.part->tasks->tasks).subspan(slice.begin, slice.count);
+}
+
+void Count(const TaskGroup& group, size_t items) {
+  group.scope.backend.metrics->CountOperations(group.scope.operation.name, *group.scheme, items);
+}
+
+// Decapsulates the ciphertexts of all calls together, whatever their operations.
+void Decapsulate(std::span<const Slice> batch) {
+  absl::InlinedVector<ByteView, kBatchWidth> ciphertexts;
+  const TaskGroup* usable = nullptr;
+  for (const Slice& slice : batch) {
+    if (!slice.part->tasks->failure.ok()) continue;
+    usable = slice.part->tasks;
+    for (const Task* task : TasksOf(slice)) ciphertexts.push_back(task->ciphertext);
+  }
+  if (usable == nullptr) return;
+
+  const size_t secret_bytes = usable->scheme->info().secret_bytes;
+  const Scratch<uint8_t> secrets(ciphertexts.size() * secret_bytes);
+  const Time start = Now();
+  usable->stored->prepared->Decapsulate(ciphertexts, {secrets.data(), secrets.size()});
+  usable->scope.backend.metrics->ObserveDecapsulation(ciphertexts.size(), Now() - start);
+
+  size_t next = 0;
+  for (const Slice& slice : batch) {
+    TaskGroup& group = *slice.part->tasks;
+    if (!group.failure.ok()) continue;
+    for (Task* task : TasksOf(slice)) {
+      task->error = group.Finish(*task, {.secret = {&secrets[next++ * secret_bytes], secret_bytes}});
+    }
+    Count(group, slice.count);
+    group.CountFinished(slice.count);
+  }
+}
+
+// An ephemeral key is spent only when its item runs.
+absl::Status DecapsulateOnce(TaskGroup& group, Task& task) {
+  Backend& backend = group.scope.backend;
+  const Time start = Now();
+  ASSIGN_OR_RETURN(const SecretBytes private_key, backend.issued_keys->Spend(task.token, start));
+  ASSIGN_OR_RETURN(const auto prepared, group.scheme->Prepare(private_key, backend.isa));
+  SecretBytes secret(group.scheme->info().secret_bytes);
+  prepared->Decapsulate({&task.ciphertext, 1}, secret);
+  backend.metrics->ObserveDecapsulation(1, Now() - start);
+  Count(group, 1);
+  return group.Finish(task, {.secret = secret});
+}
+
+absl::Status Encapsulate(TaskGroup& group, Task& task) {
+  ASSIGN_OR_RETURN(Encapsulation fresh,
+                   group.scheme->Encapsulate(group.stored->public_key, group.scope.backend.isa));
+  Count(group, 1);
+  return group.Finish(task, {.encapsulation = &fresh});
+}
+
+// For the primitives whose result is the key's material itself, if anything.
+absl::Status HandOver(TaskGroup& group, Task& task) {
+  Result result{.fresh_keys = group.fresh_keys};
+  if (group.stored != nullptr) result.public_key = group.stored->public_key;
+  return group.Finish(task, result);
+}
+
+template <absl::Status (*kRun)(TaskGroup&, Task&)>
+void OneByOne(std::span<const Slice> batch) {
+  for (const Slice& slice : batch) {
+    TaskGroup& group = *slice.part->tasks;
+    if (!group.failure.ok()) continue;
+    for (Task* task : TasksOf(slice)) task->error = kRun(group, *task);
+    group.CountFinished(slice.count);
+  }
+}
+
+// In the order of Primitive.
+const batching::RunBatch kRunners[] = {
+    Decapsulate,        OneByOne<DecapsulateOnce>, OneByOne<Encapsulate>,
+    OneByOne<HandOver>, OneByOne<HandOver>,        OneByOne<HandOver>,
+};
+static_assert(std::size(kRunners) == static_cast<size_t>(Primitive::kNone) + 1);
+
+}  // namespace
+
+batching::QueueId QueueOf(const Task& task) {
+  const void* const key = task.key != nullptr ? static_cast<const void*>(task.key) : task.scheme;
+  return {&kRunners[static_cast<size_t>(task.primitive)], key};
+}
+
+size_t WidthOf(const Task& task) {
+  if (task.primitive != Primitive::kDecapsulate) return 1;
+  return task.scheme->info().pace.decapsulation_batch;
+}
+
+bool IsQuickAlone(const Task& task) {
+  if (task.primitive == Primitive::kDecapsulate) return task.scheme->info().pace.quick_alone;
+  return task.primitive == Primitive::kFreshKeys || task.primitive == Primitive::kPublicKey;
+}
+
+}  // namespace pqbatch

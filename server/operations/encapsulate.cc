@@ -1,0 +1,34 @@
+// A fresh secret and its ciphertext.
+#include <algorithm>
+
+#include "core/base/status.h"
+#include "pqbatch/v1/kem.pb.h"
+#include "server/operations/operation.h"
+
+namespace pqbatch {
+namespace {
+
+absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
+  ASSIGN_OR_RETURN(const StoredKey* const key, keys.FindOrPrimary(request.key_id));
+  task.Use(Primitive::kEncapsulate, *key);
+  task.output_bytes = task.scheme->info().secret_bytes;
+  task.response_bytes = kDescriptionBytes + task.scheme->info().ciphertext_bytes;
+  return absl::OkStatus();
+}
+
+absl::Status Finish(const Request& /*request*/, KeyAccess& /*keys*/, const Result& result,
+                    Task& task) {
+  const Encapsulation& fresh = *result.encapsulation;
+  auto& response = task.Respond<v1::EncapsulateResponse>();
+  response.set_key_id(task.key->id);
+  response.set_ciphertext(fresh.ciphertext.data(), fresh.ciphertext.size());
+  std::ranges::copy(fresh.secret, task.output.begin());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+const Operation kEncapsulate{
+    .name = "encapsulate", .counted = true, .plan = Plan, .finish = Finish};
+
+}  // namespace pqbatch

@@ -1,0 +1,114 @@
+// What can be done with an item. An operation plans it into a task for one of a few primitives, and
+// finishes it from the primitive's result. It knows nothing of threads, gRPC, metrics or audit.
+#pragma once
+
+#include <absl/status/status.h>
+#include <google/protobuf/message_lite.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "core/base/bytes.h"
+#include "core/schemes/scheme.h"
+#include "server/operations/key_access.h"
+#include "server/operations/request.h"
+
+namespace pqbatch {
+
+// The work that is queued. Each comment names what it reads of a Task, and fills of a Result.
+enum class Primitive : uint8_t {
+  kDecapsulate,      // key, ciphertext: secret.
+  kDecapsulateOnce,  // scheme, token, ciphertext: secret. It spends the ephemeral key.
+  kEncapsulate,      // key: encapsulation.
+  kPublicKey,        // key: public_key.
+  kFreshKeys,        // scheme, count: fresh_keys.
+  kNone,
+};
+
+// One item, from its plan to its answer.
+struct Task {
+  uint32_t index = 0;  // In the request's lists.
+
+  // The plan.
+  Primitive primitive = Primitive::kNone;
+  uint16_t count = 0;
+  std::string_view key_id;  // For the audit log, even if there is no such key.
+  const StoredKey* key = nullptr;
+  const Scheme* scheme = nullptr;
+  KeyToken token{};
+  ByteView ciphertext;  // It has passed CheckCiphertext.
+  uint32_t output_bytes = 0;
+  uint32_t response_bytes = 0;  // A bound.
+
+  // The answer: an error, or else the output and the response.
+  absl::Status error;
+  MutableByteView output;  // Secret. It has output_bytes when the task is to be finished.
+  std::unique_ptr<google::protobuf::MessageLite> response;  // The fields that hold no secret.
+
+  void Use(Primitive chosen, const StoredKey& stored) {
+    primitive = chosen;
+    key = &stored;
+    key_id = stored.id;
+    scheme = stored.scheme;
+  }
+
+  template <typename Response>
+  Response& Respond() {
+    auto made = std::make_unique<Response>();
+    Response& fields = *made;
+    response = std::move(made);
+    return fields;
+  }
+};
+
+// More than a response's key id, scheme, fingerprint and times take together.
+inline constexpr size_t kDescriptionBytes = 384;
+
+struct Result {
+  ByteView secret = {};
+  Encapsulation* encapsulation = nullptr;
+  ByteView public_key = {};
+  std::span<FreshKey> fresh_keys = {};
+};
+
+// What a call is about, for the audit log, as far as its request tells.
+struct Subject {
+  std::string_view key_id;
+  size_t items;
+};
+
+inline Subject KeyAndInputs(const Request& request) {
+  return {IsEphemeralId(request.key_id) ? kEphemeralAuditId : request.key_id,
+          request.inputs.size()};
+}
+
+struct Operation {
+  // What a rule of the policy must grant.
+  enum class Grant { kOnKeyName, kAlone, kNone };
+
+  const char* name;  // In the policy and the metrics.
+  Grant grant = Grant::kOnKeyName;
+  bool counted = false;  // In pqbatch_operations_total: it decapsulates or encapsulates.
+  Subject (*subject)(const Request&) = KeyAndInputs;
+
+  // Finds the faults that fail all of a batch. May be null.
+  absl::Status (*check)(const Request&, KeyAccess&) = nullptr;
+  // These return the item's error. `plan` runs on gRPC's thread, so it must be quick. `finish` runs
+  // on workers, for many items at once.
+  absl::Status (*plan)(const Request&, KeyAccess&, Task&);
+  absl::Status (*finish)(const Request&, KeyAccess&, const Result&, Task&);
+};
+
+// Each is defined in the file of its name.
+extern const Operation kDecapsulate;
+extern const Operation kDecrypt;
+extern const Operation kEncapsulate;
+extern const Operation kEncrypt;
+extern const Operation kGenerateEphemeralKeys;
+extern const Operation kGetPublicKey;
+extern const Operation kListKeys;
+
+}  // namespace pqbatch

@@ -1,0 +1,45 @@
+// What a caller asks for, as views into the bytes that it sent.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "core/base/bytes.h"
+
+namespace pqbatch {
+
+inline constexpr size_t kMaxItems = 4096;
+inline constexpr size_t kMaxRequestBytes = 8 << 20;
+
+// A list with an entry for each item. A call of one item allocates nothing for it.
+template <typename T>
+using PerItem = absl::InlinedVector<T, 1>;
+
+// The fields of every request, by their names in kem.proto; each method has some of them. The
+// request of a single ciphertext or message reads as a batch of one.
+struct Request {
+  PerItem<ByteView> inputs;  // The field that the method's row names.
+  PerItem<ByteView> key_ids;
+  PerItem<ByteView> associated_data;
+  std::string_view key_id;
+  std::string_view fingerprint;
+  std::string_view scheme;
+  std::string_view page_token;
+  int32_t count = 0;
+  int32_t page_size = 0;
+  uint64_t request_id = 0;
+
+  // Frees the lists.
+  void Clear() {
+    for (PerItem<ByteView>* list : {&inputs, &key_ids, &associated_data}) list->clear();
+  }
+
+  ByteView AssociatedData(size_t item) const {
+    return associated_data.empty() ? ByteView() : associated_data[item];
+  }
+};
+
+}  // namespace pqbatch

@@ -1,0 +1,61 @@
+import hashlib
+import struct
+from dataclasses import dataclass
+
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+
+
+@dataclass
+class KeyFile:
+    """The key file as docs/formats.md describes it, with none of pqbatch's code."""
+
+    FIXED = struct.Struct("<8sHHq32s32s")
+
+    protection: int
+    created: int
+    sha256: bytes
+    sha3: bytes
+    id: bytes
+    scheme: bytes
+    parameters: bytes
+    body: bytes
+    generation: bytes  # Empty in format 1.
+
+    @classmethod
+    def parse(cls, data):
+        assert hashlib.sha256(data[:-32]).digest() == data[-32:]
+        magic, version, *values = cls.FIXED.unpack_from(data)
+        assert magic == b"PQBATCHK"
+        generation = data[cls.FIXED.size :][: {1: 0, 2: 8}[version]]
+        rest = data[cls.FIXED.size + len(generation) : -32]
+        while rest:
+            end = 4 + int.from_bytes(rest[:4], "little")
+            values.append(rest[4:end])
+            rest = rest[end:]
+        return cls(*values, generation)
+
+    def encode(self):
+        version = 2 if self.generation else 1
+        data = self.FIXED.pack(
+            b"PQBATCHK", version, self.protection, self.created, self.sha256, self.sha3
+        )
+        data += self.generation
+        for field in (self.id, self.scheme, self.parameters, self.body):
+            data += len(field).to_bytes(4, "little") + field
+        return data + hashlib.sha256(data).digest()
+
+    def decrypt(self, wrapping_key):
+        key_id, salt = self.parameters[:16], self.parameters[16:]
+        assert key_id == hashlib.shake_256(b"pqbatch wrapping key id 1" + wrapping_key).digest(16)
+        key = hashlib.shake_256(b"pqbatch key file 1" + wrapping_key + salt).digest(32)
+        header = self.encode()[: -len(self.body) - 32]
+        return ChaCha20Poly1305(key).decrypt(bytes(12), self.body, header)
+
+
+def copy_key(key_dir, name, versions):
+    """Stores version 1 of a name again as each of these versions, and returns their ids."""
+    file = KeyFile.parse((key_dir / f"{name}.1.key").read_bytes())
+    for version in versions:
+        file.id = f"{name}/{version}".encode()
+        (key_dir / f"{name}.{version}.key").write_bytes(file.encode())
+    return [f"{name}/{version}" for version in versions]
