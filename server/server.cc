@@ -42,12 +42,13 @@ constexpr size_t kMinTransportBytes = 256 << 20;
 constexpr milliseconds kLongestTick(250);
 // gRPC's shutdown gives CANCELLED to a call that races with it, so first refuse calls for a while.
 constexpr milliseconds kRefusalTime(200);
-constexpr milliseconds kCleanUpTime(2500);
+constexpr milliseconds kCleanUpTime(2400);
 
 // A thread cannot be stopped within a batch of keys, which can take seconds on a crowded CPU.
 void ExitAt(Time time) {
   std::thread([time] {
     std::this_thread::sleep_until(time);
+    FlushStandardError();
     std::_Exit(0);
   }).detach();
 }

@@ -34,10 +34,12 @@ class FakeScheme : public Scheme {
   }
 
   void Release() { release_.set_value(); }
+  int derivations() const { return derivations_; }
   int preparations() const { return preparations_; }
 
   std::vector<KeyPair> DoGenerateKeys(ByteView /*seeds*/, Isa /*isa*/) const override { return {}; }
   absl::StatusOr<Bytes> DoDerivePublicKey(ByteView key, Isa /*isa*/) const override {
+    ++derivations_;
     if (key[0] == kSlow) released_.wait();
     return Bytes{key[0]};
   }
@@ -58,6 +60,7 @@ class FakeScheme : public Scheme {
     uint8_t secret;
   };
 
+  mutable std::atomic<int> derivations_ = 0;
   mutable std::atomic<int> preparations_ = 0;
   std::promise<void> release_;
   std::shared_future<void> released_ = release_.get_future();

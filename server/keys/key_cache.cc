@@ -27,9 +27,14 @@ void ReturnFreedPages() {
   if (mallctl != nullptr) mallctl(kPurgeAllArenas, nullptr, nullptr, nullptr, 0);
 }
 
-absl::StatusOr<KeyCache::Value> Compute(const StoredKey& key, KeyCache::Form form, Isa isa) {
+absl::StatusOr<KeyCache::Value> Compute(const StoredKey& key, KeyCache::Form form, bool checked,
+                                        Isa isa) {
   const auto computed = std::make_shared<KeyCache::Computed>();
-  if (form == KeyCache::kPrepared) {
+  if (form == KeyCache::kPrepared && checked) {
+    // A hybrid's check costs forty times its preparation, so an evicted key is spared it.
+    ASSIGN_OR_RETURN(computed->prepared,
+                     key.scheme->Prepare(key.private_key, isa, key.public_key_sha3));
+  } else if (form == KeyCache::kPrepared) {
     ASSIGN_OR_RETURN(computed->prepared, PrepareStoredKey(key, isa));
   } else {
     ASSIGN_OR_RETURN(computed->public_key, RebuildPublicKey(key, isa));
@@ -127,9 +132,10 @@ KeyCache::Stats KeyCache::stats() const {
 void KeyCache::Work(Form form) {
   pthread_setname_np(pthread_self(), form == kPrepared ? "key-prepare" : "key-public");
   batching::CallerId caller = 0;
-  while (const StoredKeyPtr key = Await(form, caller)) {
+  bool checked = false;
+  while (const StoredKeyPtr key = Await(form, caller, checked)) {
     const batching::Time start = batching::Now();
-    const absl::StatusOr<Value> value = Compute(*key, form, isa_);
+    const absl::StatusOr<Value> value = Compute(*key, form, checked, isa_);
     if (!value.ok()) LogError("%s", value.status().message());
     {
       const MutexLock lock(mutex_);
@@ -143,7 +149,7 @@ void KeyCache::Work(Form form) {
   }
 }
 
-StoredKeyPtr KeyCache::Await(Form form, batching::CallerId& caller) {
+StoredKeyPtr KeyCache::Await(Form form, batching::CallerId& caller, bool& checked) {
   const MutexLock lock(mutex_);
   while (!stopping_ && lines_[form].empty()) wake_[form].Wait(mutex_);
   if (stopping_) return nullptr;
@@ -151,6 +157,7 @@ StoredKeyPtr KeyCache::Await(Form form, batching::CallerId& caller) {
   Slot& slot = *waiters_.at(*lines_[form][caller].begin()).slot;
   for (const Ticket ticket : slot.tickets) LeaveLine(ticket);
   slot.computing = true;
+  checked = slot.checked;
   ++stats_.misses;
   return slot.key;
 }
@@ -175,6 +182,7 @@ void KeyCache::Deliver(const StoredKeyPtr& key, Form form, const absl::StatusOr<
         Evict(failed, evicted);
       }
     } else if (slot.failure.ok()) {
+      slot.checked = true;
       slot.alive = *value;
       slot.bytes = BytesOf(**value);
       Touch(slot, evicted);

@@ -75,6 +75,7 @@ class KeyCache {
     absl::Status failure;
     std::set<Ticket> tickets;
     bool computing = false;
+    bool checked = false;  // It was computed before, and passed.
     std::weak_ptr<const Computed> alive;
     size_t bytes = 0;
     Value kept;                           // Null unless the slot is in `recent_`,
@@ -91,7 +92,7 @@ class KeyCache {
 
   void Work(Form form);
   // Waits for a key to compute, and says whose turn it was. Null when the cache ends.
-  StoredKeyPtr Await(Form form, batching::CallerId& caller);
+  StoredKeyPtr Await(Form form, batching::CallerId& caller, bool& checked);
   void Deliver(const StoredKeyPtr& key, Form form, const absl::StatusOr<Value>& value);
 
   Slot& SlotOf(StoredKeyPtr key, Form form) REQUIRES(mutex_);

@@ -80,6 +80,13 @@ TEST_F(KeyCacheTest, EvictsTheLeastRecentlyUsed) {
   EXPECT_EQ(cache_->stats().evictions, 1);
 }
 
+TEST_F(KeyCacheTest, ChecksAKeyOnlyOnce) {
+  const StoredKeyPtr key = Key(1);
+  for (const StoredKeyPtr& next : {key, Key(2), Key(3), key}) Prepare(next);
+  EXPECT_EQ(scheme_.preparations(), 4);
+  EXPECT_EQ(scheme_.derivations(), 3);
+}
+
 TEST_F(KeyCacheTest, TakesBackAnEvictedKeyThatIsStillInUse) {
   const StoredKeyPtr key = Key(1);
   const KeyCache::Value held = Ask(key).get().value();

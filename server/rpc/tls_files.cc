@@ -91,13 +91,13 @@ absl::Status TlsFiles::Reload() {
     ASSIGN_OR_RETURN(material->client_ca, ReadPem(paths_.client_ca));
     RETURN_IF_ERROR(ParseCertificates(paths_.client_ca, material->client_ca).status());
   }
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   current_ = std::move(material);
   return absl::OkStatus();
 }
 
 std::shared_ptr<const TlsMaterial> TlsFiles::current() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return current_;
 }
 

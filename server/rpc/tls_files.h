@@ -5,12 +5,12 @@
 
 #include <ctime>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "core/base/secret.h"
+#include "util/mutex.h"
 
 namespace pqbatch {
 
@@ -45,8 +45,8 @@ class TlsFiles {
 
  private:
   const TlsPaths paths_;
-  mutable std::mutex mutex_;
-  std::shared_ptr<const TlsMaterial> current_;
+  mutable Mutex mutex_;
+  std::shared_ptr<const TlsMaterial> current_ GUARDED_BY(mutex_);
 };
 
 }  // namespace pqbatch

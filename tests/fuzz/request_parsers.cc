@@ -12,6 +12,7 @@
 #include "server/call/messages.h"
 #include "tests/fuzz/parsers.h"
 #include "tests/support/require.h"
+#include "tests/support/schemes.h"
 
 namespace pqbatch::checks {
 namespace {
@@ -74,8 +75,7 @@ Parser Requests() {
 }
 
 // The secret is fixed, so only the sealed plaintext can come out.
-Parser Messages(const char* name) {
-  const Scheme* const scheme = ValueOf(FindScheme(name));
+Parser Messages(const Scheme* scheme) {
   const Encapsulation sent{Bytes(scheme->info().ciphertext_bytes),
                            SecretBytes(scheme->info().secret_bytes, 1)};
   const Envelope* const envelope = ValueOf(ChooseEnvelope(*scheme));
@@ -92,12 +92,11 @@ Parser Messages(const char* name) {
     Require(AsText(plaintext) == "plaintext", "no forgery opens");
     return true;
   };
-  return {absl::StrCat("message-", name), accepts, {std::string(AsText(sealed))}};
+  return {absl::StrCat("message-", scheme->name()), accepts, {std::string(AsText(sealed))}};
 }
 
 // Any well-formed ciphertext has a secret, the same alone and among others.
-Parser Ciphertexts(const char* name) {
-  const Scheme* const scheme = ValueOf(FindScheme(name));
+Parser Ciphertexts(const Scheme* scheme) {
   const SchemeInfo& info = scheme->info();
   const std::shared_ptr<const PreparedKey> key = ValueOf(scheme->Prepare(
       ValueOf(scheme->KeyFromSeed(Bytes(info.seed_bytes, 2), BestIsa())).private_key, BestIsa(),
@@ -114,7 +113,9 @@ Parser Ciphertexts(const char* name) {
             "a ciphertext has one secret");
     return true;
   };
-  return {absl::StrCat("ciphertext-", name), accepts, {std::string(info.ciphertext_bytes, 1)}};
+  return {absl::StrCat("ciphertext-", scheme->name()),
+          accepts,
+          {std::string(info.ciphertext_bytes, 1)}};
 }
 
 Parser Policies() {
@@ -146,14 +147,13 @@ Parser Names() {
 }  // namespace
 
 std::vector<Parser> RequestParsers() {
-  return {Requests(),
-          Messages("mceliece6960119"),
-          Messages("mcbits4096t41"),
-          Ciphertexts("mlkem1024"),
-          Ciphertexts("bikel1"),
-          Ciphertexts("mceliece348864pcf+x25519"),
-          Policies(),
-          Names()};
+  constexpr size_t kQuickToMakeBytes = 300'000;  // A larger key takes long under the sanitizers.
+  std::vector<Parser> parsers = {Requests(), Policies(), Names()};
+  for (const Scheme* scheme : RoutineSchemes()) {
+    parsers.push_back(Messages(scheme));
+    if (scheme->info().public_key_bytes < kQuickToMakeBytes) parsers.push_back(Ciphertexts(scheme));
+  }
+  return parsers;
 }
 
 }  // namespace pqbatch::checks

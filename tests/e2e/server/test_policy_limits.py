@@ -1,13 +1,12 @@
 """What a policy costs, and what its patterns admit."""
 
-import hashlib
 import json
-import struct
 import subprocess
 
 import pytest
 from cryptography import x509
 from harness import PQBATCH, ROOT, Code, Server, certificates, failure
+from harness.key_file import KeyFile
 from harness.site import ALICE, Site, rule
 
 COUNT = 10_000
@@ -32,22 +31,15 @@ SHAPES = {
 }
 
 
-def renamed(key_file, name):
-    """A key file of format 1 under another name: see docs/formats.md."""
-    (old_length,) = struct.unpack_from("<I", key_file, 84)
-    key_id = f"{name}/1".encode()
-    body = key_file[:84] + struct.pack("<I", len(key_id)) + key_id + key_file[88 + old_length : -32]
-    return body + hashlib.sha256(body).digest()
-
-
 @pytest.fixture(scope="module")
 def crowd(tmp_path_factory):
     """A server of COUNT keys, its site, and ALICE's connection."""
     directory = tmp_path_factory.mktemp("crowd")
-    key_file = (ROOT / "tests/fixtures/key-files-1/orders.1.key").read_bytes()
+    file = KeyFile.parse((ROOT / "tests/fixtures/key-files-1/orders.1.key").read_bytes())
     (directory / "keys").mkdir()
     for name in NAMES:
-        (directory / f"keys/{name}.1.key").write_bytes(renamed(key_file, name))
+        file.id = f"{name}/1".encode()
+        (directory / f"keys/{name}.1.key").write_bytes(file.encode())
     site = Site(directory / "config")
     flags = [*site.flags(), "--reload_interval", "0"]
     with Server(directory / "keys", *flags) as server:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# [asan|tsan]: runs the tests under ASan and UBSan, and those of the concurrent code under TSan.
+# [asan | tsan [TEST...]]: runs the tests under ASan and UBSan, and those of the concurrent code under TSan.
 set -euo pipefail
 source tools/dev/packages.sh
 source tools/dev/checks.sh
@@ -16,12 +16,12 @@ asan() {
 
 # TSan cannot see the synchronisation inside the system's gRPC, and would report false races.
 tsan() {
-  local tests
-  mapfile -t tests < <(cc_tests '//server/... except rdeps(//server/..., @system//:grpc)')
+  local tests=("$@")
+  (($# > 0)) || mapfile -t tests < <(cc_tests '//server/... + //util/... except rdeps(//server/..., @system//:grpc)')
   bazel test --config=tsan --keep_going "${tests[@]}"
 }
 
-[[ ${1:-asan} =~ ^(asan|tsan)$ ]] || die "usage: ./dev sanitize [asan|tsan]"
+[[ ${1:-asan} =~ ^(asan|tsan)$ ]] || die "usage: ./dev sanitize [asan | tsan [TEST...]]"
 need_check_packages
-[[ ${1:-} == asan ]] || tsan
+[[ ${1:-} == asan ]] || tsan "${@:2}"
 [[ ${1:-} == tsan ]] || asan
