@@ -30,6 +30,17 @@ Case Calls(const char* name, const Exchange& exchange, size_t items_each, size_t
           [=](const Client& client) { return client.Call({&exchange, 1}, count, at_once); }};
 }
 
+// Runs them in the order A, B, B, A, so that the machine's drift cancels.
+Trial Ratio(const Trial& a, const Trial& b) {
+  return [=]() -> absl::StatusOr<double> {
+    ASSIGN_OR_RETURN(const double first_a, a());
+    ASSIGN_OR_RETURN(const double first_b, b());
+    ASSIGN_OR_RETURN(const double second_b, b());
+    ASSIGN_OR_RETURN(const double second_a, a());
+    return (first_a + second_a) / (first_b + second_b);
+  };
+}
+
 std::vector<Case> CasesFor(const Workload& workload) {
   constexpr size_t kCalls = 8 * kBatchWidth;
   constexpr size_t kAtOnce = 2 * kBatchWidth;
@@ -63,17 +74,15 @@ absl::Status BesideBaseline(const Lab& lab) {
   Lab before = lab;
   before.pqbatch = lab.baseline;  // It makes the keys, since a later release reads what it wrote.
   ASSIGN_OR_RETURN(const Workload workload, before.MakeWorkload(kScheme, 64));
-  absl::PrintF("%s beside the baseline: cycles per item\n", kScheme);
-  absl::PrintF("%-34s %9s %9s %6s\n", "call", "baseline", "ours", "cost");
+  absl::PrintF("%s: our CPU time for an item, as a share of the baseline's\n", kScheme);
   for (const Case& each : CasesFor(workload)) {
     ASSIGN_OR_RETURN(const Target theirs, before.Serve(workload.key_dir, each.flags));
     ASSIGN_OR_RETURN(const Target ours, lab.Serve(workload.key_dir, each.flags));
     const auto trial = [&](const Target& target) {
       return ServerTrial(target, each.items, [&] { return each.load(target.client); });
     };
-    ASSIGN_OR_RETURN(const auto cost, lab.Compare({trial(theirs), trial(ours)}));
-    absl::PrintF("%-34s %9.0f %9.0f %5.0f%%\n", each.name, cost[0], cost[1],
-                 100 * cost[1] / cost[0]);
+    ASSIGN_OR_RETURN(const auto ratio, lab.Compare({Ratio(trial(ours), trial(theirs))}));
+    absl::PrintF("%-34s %5.0f%%\n", each.name, 100 * ratio[0]);
   }
   return absl::OkStatus();
 }

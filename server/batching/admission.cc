@@ -20,12 +20,14 @@ void AddTo(Shares& shares, const typename Shares::key_type& key, int sign, Load 
 }
 
 template <typename Shares>
-bool Fits(const Shares& shares, const typename Shares::key_type& key, Load load, Load limit) {
+Load Held(const Shares& shares, const typename Shares::key_type& key) {
   const auto share = shares.find(key);
-  if (share == shares.end()) return true;
-  const Load held = share->second;
+  return share == shares.end() ? Load() : share->second;
+}
+
+bool Fits(Load held, Load load, Load limit) {
   return (held.items == 0 || load.items == 0 || held.items + load.items <= limit.items) &&
-         held.bytes + load.bytes <= limit.bytes;
+         (held.bytes == 0 || held.bytes + load.bytes <= limit.bytes);
 }
 
 Load Quarters(Load load, size_t count) {
@@ -46,19 +48,15 @@ absl::Status TooLarge(size_t needs, size_t holds, const char* unit) {
 }  // namespace
 
 absl::Status Admission::Admit(Job& job, size_t bytes) {
-  RETURN_IF_ERROR(CheckCaller(job.caller, {0, bytes}));
+  RETURN_IF_ERROR(CheckCaller(job, {0, bytes}));
   Settle(job, bytes);
   return absl::OkStatus();
 }
 
 absl::Status Admission::ChargeParts(Job& job) {
-  const size_t admitted = job.own_bytes_;
-  Settle(job, 0);
-  if (absl::Status refusal = CheckParts(job); !refusal.ok()) {
-    Settle(job, admitted);
-    return refusal;
-  }
+  RETURN_IF_ERROR(CheckParts(job));
   for (const Part* part : job.parts) Add(1, job.caller, &part->queue, {part->items, part->bytes});
+  Settle(job, 0);
   job.parts_charged_ = true;
   return absl::OkStatus();
 }
@@ -68,30 +66,34 @@ void Admission::RefundItems(CallerId caller, QueueId queue, size_t items) {
 }
 
 void Admission::Settle(Job& job, size_t bytes) {
-  Add(1, job.caller, nullptr, {0, bytes});
-  Add(-1, job.caller, nullptr, {0, std::exchange(job.own_bytes_, bytes)});
+  // The difference wraps around if it is negative, and the sums wrap back.
+  Add(1, job.caller, nullptr, {0, bytes - std::exchange(job.own_bytes_, bytes)});
   if (!std::exchange(job.parts_charged_, false)) return;
   for (const Part* part : job.parts) Add(-1, job.caller, &part->queue, {0, part->bytes});
 }
 
-absl::Status Admission::CheckCaller(CallerId caller, Load load) const {
+absl::Status Admission::CheckCaller(const Job& job, Load load) const {
   if (load.items > capacity_.items) return TooLarge(load.items, capacity_.items, "items");
   if (load.bytes > capacity_.bytes) return TooLarge(load.bytes, capacity_.bytes, "bytes");
-  if (total_.items + load.items > capacity_.items || total_.bytes + load.bytes > capacity_.bytes) {
+  if (total_.items + load.items > capacity_.items ||
+      total_.bytes - job.own_bytes_ + load.bytes > capacity_.bytes) {
     return Full("the server's queue");
   }
-  if (Fits(callers_, caller, load, Quarters(capacity_, 3))) return absl::OkStatus();
+  Load others = Held(callers_, job.caller);
+  others.bytes -= job.own_bytes_;
+  if (Fits(others, load, Quarters(capacity_, 3))) return absl::OkStatus();
   return Full("this caller's share of the queue");
 }
 
 absl::Status Admission::CheckParts(const Job& job) const {
   Load load;
   for (const Part* part : job.parts) AddTo(load, 1, {part->items, part->bytes});
-  RETURN_IF_ERROR(CheckCaller(job.caller, load));
+  RETURN_IF_ERROR(CheckCaller(job, load));
   for (const Part* part : job.parts) {
     const Load share{part->items, part->bytes};
-    if (!Fits(queues_, part->queue, share, Quarters(capacity_, 3))) return Full("this key's queue");
-    if (!Fits(callers_in_queues_, {job.caller, part->queue}, share, Quarters(capacity_, 2))) {
+    if (!Fits(Held(queues_, part->queue), share, Quarters(capacity_, 3)))
+      return Full("this key's queue");
+    if (!Fits(Held(callers_in_queues_, {job.caller, part->queue}), share, Quarters(capacity_, 2))) {
       return Full("this caller's share of this key's queue");
     }
   }

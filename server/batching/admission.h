@@ -36,7 +36,8 @@ class Admission {
   Load total() const { return total_; }
 
  private:
-  absl::Status CheckCaller(CallerId caller, Load load) const;
+  // Whether `load` fits in place of the job's own bytes.
+  absl::Status CheckCaller(const Job& job, Load load) const;
   absl::Status CheckParts(const Job& job) const;
   // Adds the load times `sign`: to the total, to the caller, and to the queue unless it is null.
   void Add(int sign, CallerId caller, const QueueId* queue, Load load);
