@@ -1,6 +1,7 @@
 #include "server/access/pattern_index.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace pqbatch {
@@ -50,7 +51,7 @@ PatternIndex::PatternIndex(std::vector<Entry> entries) {
   }
   std::ranges::sort(heads);
   for (std::string& head : heads) heads_.Append(std::move(head));
-  std::ranges::stable_sort(folded, {}, &Entry::pattern);
+  std::ranges::sort(folded, {}, [](const Entry* one) { return std::tie(one->pattern, one->rule); });
   for (Entry* entry : folded) {
     if (folded_.Append(std::move(entry->pattern))) folded_rules_.emplace_back();
     Add(entry->rule, folded_rules_.back());
