@@ -19,6 +19,8 @@ Row RowOf(EnvelopeKind kind) {
       return {"standard", StandardEnvelope()};
     case EnvelopeKind::kMcBits:
       return {"McBits", McBitsEnvelope()};
+    case EnvelopeKind::kHpke:
+      break;
   }
   std::abort();
 }

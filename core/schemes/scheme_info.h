@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ inline constexpr size_t kBatchWidth = 256;
 enum class EnvelopeKind {
   kStandard,  // A header that names the key, then ChaCha20-Poly1305.
   kMcBits,    // The McBits paper's: Poly1305 and Salsa20, with no header.
+  kHpke,      // RFC 9180.
 };
 
 // How a scheme's work is best grouped. None of it bears on safety.
@@ -54,7 +56,7 @@ struct Coverage {
 
 // What `pqbatch bench` does with a scheme.
 struct Benchmarking {
-  enum Peer { kNoPeer, kLibmceliece, kLiboqs };
+  enum Peer { kNoPeer, kLibmceliece, kLiboqs, kLibsodium };
 
   bool by_default = false;
   Peer peer = kNoPeer;
@@ -96,6 +98,7 @@ struct SchemeInfo {
   bool damage_can_hide = false;
   Pace pace = {};
   std::vector<EnvelopeKind> envelopes = {EnvelopeKind::kStandard};  // Allowed; the default first.
+  uint16_t hpke_kem_id = 0;                                         // Set if `envelopes` has kHpke.
 
   Coverage coverage = {};
   Benchmarking bench = {};
