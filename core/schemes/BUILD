@@ -29,6 +29,7 @@ cc_library(
         "//core/schemes/hybrid",
         "//core/schemes/mlkem",
         "//core/schemes/qcmdpc",
+        "//core/schemes/x25519",
         "@system//:absl",
     ],
 )

@@ -17,6 +17,7 @@ absl::StatusOr<std::string> ComputeKnownAnswer(const Scheme& scheme, Isa isa) {
   ASSIGN_OR_RETURN(const Encapsulation good, scheme.Encapsulate(key.public_key, isa));
   Bytes bad(info.ciphertext_bytes);
   bad[0] = 1;
+  if (!scheme.CheckCiphertext(bad).ok()) std::ranges::fill(bad, 1);
 
   const size_t batch = std::max<size_t>(info.pace.decapsulation_batch, 2);
   std::vector<ByteView> ciphertexts(batch, good.ciphertext);

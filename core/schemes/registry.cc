@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
@@ -12,6 +13,7 @@
 #include "core/schemes/hybrid/schemes.h"
 #include "core/schemes/mlkem/schemes.h"
 #include "core/schemes/qcmdpc/schemes.h"
+#include "core/schemes/x25519/schemes.h"
 
 namespace pqbatch {
 namespace {
@@ -20,8 +22,9 @@ namespace {
 std::vector<const Scheme*> ListSchemes() {
   const std::vector<const Scheme*> mceliece = ClassicMcElieceSchemes();
   std::vector<const Scheme*> all;
-  for (const auto& family : {mceliece, McBitsSchemes(), NtsKemSchemes(), QcMdpcSchemes(),
-                             MlKemSchemes(), HybridSchemes(mceliece)}) {
+  for (const auto& family :
+       {mceliece, McBitsSchemes(), NtsKemSchemes(), QcMdpcSchemes(), MlKemSchemes(), XWingSchemes(),
+        DhKemSchemes(), HybridSchemes(mceliece)}) {
     all.insert(all.end(), family.begin(), family.end());
   }
   return all;
@@ -30,6 +33,12 @@ std::vector<const Scheme*> ListSchemes() {
 std::string PlainName(std::string_view name) {
   return absl::StrReplaceAll(absl::AsciiStrToLower(std::string(name)),
                              {{"-", ""}, {"_", ""}, {" ", ""}});
+}
+
+// Several KEMs join ML-KEM to a curve. Their names are alike, but their bytes are not.
+bool JoinsMlKemToACurve(const std::string& plain) {
+  const auto has = [&](const char* part) { return absl::StrContains(plain, part); };
+  return (has("mlkem") || has("kyber")) && (has("x25519") || has("p256") || has("p384"));
 }
 
 }  // namespace
@@ -45,9 +54,14 @@ absl::StatusOr<const Scheme*> FindScheme(std::string_view name) {
     if (scheme->name() == plain || std::ranges::count(scheme->info().aliases, plain) > 0)
       return scheme;
   }
-  return absl::InvalidArgumentError(
-      absl::StrFormat("unknown scheme '%s'; `pqbatch schemes` lists them",
-                      absl::CHexEscape(std::string(name.substr(0, 64)))));
+  const char* const cure =
+      JoinsMlKemToACurve(plain)
+          ? "the one hybrid of ML-KEM and a curve here is xwing (HPKE's MLKEM768-X25519), whose "
+            "bytes differ from those of TLS's X25519MLKEM768 and the P-256 and P-384 hybrids; use "
+            "xwing if the senders can"
+          : "`pqbatch schemes` lists them";
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "unknown scheme '%s'; %s", absl::CHexEscape(std::string(name.substr(0, 64))), cure));
 }
 
 }  // namespace pqbatch

@@ -12,7 +12,7 @@ namespace {
 using ::testing::HasSubstr;
 
 TEST(RegistryTest, FindsEachSchemeByItsOwnName) {
-  EXPECT_EQ(AllSchemes().size(), 20 + 1 + 3 + 4 + 2 + 20 * 3);
+  EXPECT_EQ(AllSchemes().size(), 20 + 1 + 3 + 4 + 3 + 2 + 20 * 3);
   for (const Scheme* scheme : AllSchemes()) EXPECT_EQ(*FindScheme(scheme->name()), scheme);
 }
 
@@ -23,6 +23,9 @@ TEST(RegistryTest, TakesOtherLibrariesSpellings) {
       {"BIKE-L1", "bikel1"},
       {"NTS-KEM-12-64", "ntskem1264"},
       {"ML-KEM-768", "mlkem768"},
+      {"X-Wing", "xwing"},
+      {"MLKEM768-X25519", "xwing"},
+      {"DHKEM(X25519, HKDF-SHA256)", "dhkemx25519"},
       {"Classic-McEliece-6688128f+ML-KEM-768", "mceliece6688128f+mlkem768"},
   };
   for (const auto& [spelling, name] : spellings) EXPECT_EQ((*FindScheme(spelling))->name(), name);
@@ -32,6 +35,13 @@ TEST(RegistryTest, NamesAnUnknownSchemeOnOneLine) {
   const absl::Status status = FindScheme("rsa\n").status();
   EXPECT_TRUE(absl::IsInvalidArgument(status));
   EXPECT_THAT(status.ToString(), HasSubstr("unknown scheme 'rsa\\n'"));
+}
+
+TEST(RegistryTest, PointsFromOtherHybridsWithACurveToXWing) {
+  for (const char* name : {"mlkem768+x25519", "X25519MLKEM768", "MLKEM768-P256", "mlkem1024+p384",
+                           "SecP256r1MLKEM768", "SecP384r1MLKEM1024", "X25519Kyber768Draft00"}) {
+    EXPECT_THAT(FindScheme(name).status().ToString(), HasSubstr("use xwing")) << name;
+  }
 }
 
 TEST(RegistryTest, ARoundTripFailsUnderAnotherKey) {

@@ -12,8 +12,8 @@
 namespace pqbatch {
 
 // The SHA-256, in hex, of the public key whose seed is all ones and of that key's secret for a bad
-// ciphertext: the byte 1 followed by zeros. Fails unless good and bad ciphertexts each give one
-// secret, alone and in a full batch.
+// ciphertext: the byte 1 followed by zeros or, where that is malformed, by more of itself. Fails
+// unless good and bad ciphertexts each give one secret, alone and in a full batch.
 absl::StatusOr<std::string> ComputeKnownAnswer(const Scheme& scheme, Isa isa);
 
 // Checks the answers that the table marks for start-up, one for each engine. Takes about a tenth of

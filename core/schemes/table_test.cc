@@ -116,6 +116,8 @@ void ExpectVector(const Scheme& scheme, const KeyVector& key) {
   std::vector<ByteView> ciphertexts;
   std::string expected;
   for (const CiphertextVector& item : key.cases) {
+    EXPECT_EQ(scheme.CheckCiphertext(item.ciphertext).ok(), item.shared_secret.has_value())
+        << item.kind;
     if (!item.shared_secret) continue;
     ciphertexts.emplace_back(item.ciphertext);
     expected += Hex(*item.shared_secret);

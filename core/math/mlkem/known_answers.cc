@@ -8,7 +8,7 @@
 namespace pqbatch::mlkem {
 
 Bytes KnownAnswer(const std::string& name) {
-  for (const char* source : {"go.txt", "liboqs.txt"}) {
+  for (const char* source : {"circl.txt", "go.txt", "liboqs.txt"}) {
     std::ifstream file(std::string("core/math/mlkem/testdata/") + source);
     for (std::string line; std::getline(file, line);) {
       if (line.starts_with(name + " ")) return FromHex(line.substr(name.size() + 1));

@@ -39,7 +39,7 @@ Digest256 HashPublicKey(Isa isa, ByteView public_key) {
   struct Work {
     Factor s[kMaxRank];
     Poly poly;
-    uint8_t noise[2 * kMaxRank * kNoiseBytes];
+    uint8_t noise[kMaxNoiseBytes];
     uint8_t seeds[kPairBytes];  // rho || sigma.
   };
   const Scratch<Work> work;
@@ -48,16 +48,16 @@ Digest256 HashPublicKey(Isa isa, ByteView public_key) {
   HashOne(isa, simd::kSha3_512, {work->seeds, kSymmetricBytes + 1}, work->seeds);
   Declassify(work->seeds, kSymmetricBytes);  // rho is part of the public key.
   const std::vector<Poly> matrix = SampleMatrix(isa, rank, work->seeds);
-  SampleNoiseBytes(isa, {&work->seeds[kSymmetricBytes], 0, kSymmetricBytes}, 1, 2 * rank,
+  SampleNoiseBytes(params, isa, {&work->seeds[kSymmetricBytes], 0, kSymmetricBytes}, 1, 2 * rank,
                    work->noise);
 
   for (int i = 0; i < rank; ++i) {
-    kernels.sample_noise_ntt(&work->noise[i * kNoiseBytes], work->poly);
+    kernels.sample_noise_ntt(params, &work->noise[i * params.noise_bytes()], work->poly);
     kernels.make_factor(work->poly, work->s[i]);
     out = Encode(work->poly, 12, out);
   }
   for (int i = 0; i < rank; ++i) {
-    kernels.sample_noise_ntt(&work->noise[(rank + i) * kNoiseBytes], work->poly);
+    kernels.sample_noise_ntt(params, &work->noise[(rank + i) * params.noise_bytes()], work->poly);
     kernels.add_inner_product(params, work->s, &matrix[i * rank], work->poly);
     out = Encode(work->poly, 12, out);
   }
@@ -120,7 +120,7 @@ void PublicKey::Encapsulate(ByteView message, MutableByteView ciphertext,
   const StackWiper wiper(kStackBytes);
   struct Work {
     Poly compressed[kMaxRank + 1];
-    uint8_t noise[kMlKem1024.encryption_noise_count() * kNoiseBytes];
+    uint8_t noise[kMaxNoiseBytes];
     uint8_t pair[kPairBytes];  // m || H(ek), and then K || r.
   };
   const Scratch<Work> work;
@@ -128,7 +128,7 @@ void PublicKey::Encapsulate(ByteView message, MutableByteView ciphertext,
   std::ranges::copy(hash_, &work->pair[kSymmetricBytes]);
   HashOne(isa_, simd::kSha3_512, work->pair, work->pair);
   std::memcpy(secret.data(), work->pair, kSymmetricBytes);
-  SampleNoiseBytes(isa_, {&work->pair[kSymmetricBytes], 0, kSymmetricBytes}, 1,
+  SampleNoiseBytes(params_, isa_, {&work->pair[kSymmetricBytes], 0, kSymmetricBytes}, 1,
                    params_.encryption_noise_count(), work->noise);
   KernelsFor(isa_).encrypt(params_, factors_.data(), {message.data(), work->noise},
                            work->compressed);
@@ -160,7 +160,7 @@ void PrivateKey::Decapsulate(std::span<const ByteView> ciphertexts, MutableByteV
   const StackWiper wiper(kStackBytes);
   const Params& params = public_key_.params_;
   const Scratch<Item> items(std::min(ciphertexts.size(), kGroupSize));
-  const Scratch<uint8_t> noise(items.size() * params.encryption_noise_count() * kNoiseBytes);
+  const Scratch<uint8_t> noise(items.size() * params.encryption_noise_bytes());
   for (Item& item : std::span(items.data(), items.size())) {
     std::ranges::copy(public_key_.hash_, &item.message_and_hash[kSymmetricBytes]);
     std::ranges::copy(secrets_[0].z, item.z_and_ciphertext);
@@ -194,13 +194,14 @@ void PrivateKey::Decapsulate(std::span<const ByteView> ciphertexts, MutableByteV
 
   simd::HashRows(isa, simd::kSha3_512, {items->message_and_hash, sizeof(Item), kPairBytes},
                  {items->secret_and_coins, sizeof(Item), kPairBytes}, count);
-  SampleNoiseBytes(isa, {&items->secret_and_coins[kSymmetricBytes], sizeof(Item), kSymmetricBytes},
+  SampleNoiseBytes(params, isa,
+                   {&items->secret_and_coins[kSymmetricBytes], sizeof(Item), kSymmetricBytes},
                    count, params.encryption_noise_count(), noise);
   EndStage("noise");
 
   for (size_t i = 0; i < count; ++i) {
     const Plaintext plaintext{items[i].message_and_hash,
-                              noise + i * params.encryption_noise_count() * kNoiseBytes};
+                              noise + i * params.encryption_noise_bytes()};
     const uint64_t valid = kernels.mask_if_encrypts_to(params, public_key_.factors_.data(),
                                                        plaintext, items[i].ciphertext());
     CopyIf(valid, {items[i].secret_and_coins, kSymmetricBytes},

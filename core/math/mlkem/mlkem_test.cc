@@ -45,7 +45,9 @@ class MlKemTest : public testing::TestWithParam<std::tuple<std::string, Isa>> {
   }
 
   const std::string name_ = std::get<0>(GetParam());
-  const Params params_ = name_ == "mlkem768" ? kMlKem768 : kMlKem1024;
+  const Params params_ = name_ == "mlkem512"   ? kMlKem512
+                         : name_ == "mlkem768" ? kMlKem768
+                                               : kMlKem1024;
   const Isa isa_ = std::get<1>(GetParam());
   TestRandom random_{1};
   const Bytes seed_ = random_.NextBytes(kKeySeedBytes);
@@ -53,14 +55,14 @@ class MlKemTest : public testing::TestWithParam<std::tuple<std::string, Isa>> {
 };
 
 INSTANTIATE_TEST_SUITE_P(All, MlKemTest,
-                         testing::Combine(testing::Values("mlkem768", "mlkem1024"),
+                         testing::Combine(testing::Values("mlkem512", "mlkem768", "mlkem1024"),
                                           testing::ValuesIn(SupportedIsas())),
                          [](const auto& test) {
                            return std::get<0>(test.param) + "_" +
                                   ExactIsaName(std::get<1>(test.param));
                          });
 
-TEST_P(MlKemTest, MatchesWholeCasesFromGo) {
+TEST_P(MlKemTest, MatchesWholeCasesOfAnotherLibrary) {
   for (const char* round : {".0.", ".1."}) {
     const auto known = [&](const char* field) { return KnownAnswer(name_ + round + field); };
     const SecretBytes expanded = ExpandKey(params_, isa_, known("seed"));
@@ -74,13 +76,13 @@ TEST_P(MlKemTest, MatchesWholeCasesFromGo) {
   }
 }
 
-TEST_P(MlKemTest, ExpandsASeedAsLiboqsDoes) {
+TEST_P(MlKemTest, ExpandsASeedAsAnotherLibraryDoes) {
   EXPECT_EQ(Hex(ExpandKey(params_, isa_, KnownAnswer(name_ + ".0.seed"))),
             Hex(KnownAnswer(name_ + ".0.expanded_key")));
 }
 
 // The rounds of tests/interop/mlkem/rounds.
-TEST_P(MlKemTest, MatchesTenThousandRoundsOfGo) {
+TEST_P(MlKemTest, MatchesTenThousandRoundsOfAnotherLibrary) {
   Digest256 digest{};
   Bytes stream(100 + params_.ciphertext_bytes());
   const ByteView random = stream;

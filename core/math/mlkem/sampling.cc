@@ -59,16 +59,18 @@ std::vector<Poly> SampleMatrix(Isa isa, int rank, const uint8_t* seed) {
   return matrix;
 }
 
-void SampleNoiseBytes(Isa isa, Rows seeds, size_t count, int per_seed, uint8_t* out) {
+void SampleNoiseBytes(const Params& params, Isa isa, Rows seeds, size_t count, int per_seed,
+                      uint8_t* out) {
+  const size_t size = params.noise_bytes();
   uint8_t* row = out;
   for (size_t i = 0; i < count; ++i) {
-    for (int counter = 0; counter < per_seed; ++counter, row += kNoiseBytes) {
+    for (int counter = 0; counter < per_seed; ++counter, row += size) {
       std::memcpy(row, seeds[i], kSymmetricBytes);
       row[kSymmetricBytes] = counter;
     }
   }
-  simd::HashRows(isa, simd::kShake256, {out, kNoiseBytes, kSymmetricBytes + 1},
-                 {out, kNoiseBytes, kNoiseBytes}, count * per_seed);
+  simd::HashRows(isa, simd::kShake256, {out, size, kSymmetricBytes + 1}, {out, size, size},
+                 count * per_seed);
 }
 
 }  // namespace pqbatch::mlkem

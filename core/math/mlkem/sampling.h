@@ -14,8 +14,9 @@ namespace pqbatch::mlkem {
 // The matrix A in the NTT domain, row by row. Its time depends on the seed, which is public.
 std::vector<Poly> SampleMatrix(Isa isa, int rank, const uint8_t* seed);
 
-// For each of `count` secret seeds, writes kNoiseBytes of the PRF for the counters
+// For each of `count` secret seeds, writes params.noise_bytes() of the PRF for the counters
 // 0 .. per_seed - 1.
-void SampleNoiseBytes(Isa isa, Rows seeds, size_t count, int per_seed, uint8_t* out);
+void SampleNoiseBytes(const Params& params, Isa isa, Rows seeds, size_t count, int per_seed,
+                      uint8_t* out);
 
 }  // namespace pqbatch::mlkem

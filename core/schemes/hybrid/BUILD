@@ -18,10 +18,10 @@ cc_library(
         "//core/base:secret",
         "//core/base:stage_timer",
         "//core/base:status",
+        "//core/math/curve25519",
         "//core/schemes:scheme",
         "//core/schemes/mlkem",
         "//core/simd:keccak",
-        "@system//:sodium",
     ],
 )
 

@@ -230,6 +230,7 @@ std::vector<const Scheme*> HybridSchemes(const std::vector<const Scheme*>& first
   std::vector<const Scheme*> hybrids;
   for (const Scheme* mceliece : first) {
     for (const Scheme* mlkem : MlKemSchemes()) {
+      if (mlkem->name() == "mlkem512") continue;  // It would save little beside a McEliece key.
       hybrids.push_back(new Hybrid(*mceliece, *mlkem, kWithMlKem));
     }
     hybrids.push_back(new Hybrid(*mceliece, X25519Part(), kWithX25519));

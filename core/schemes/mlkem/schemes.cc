@@ -32,6 +32,7 @@ struct Set {
   int number;  // As in its name.
   mlkem::Params params;
   const char* oid;
+  uint16_t hpke_kem_id;
   bool bench_by_default;
   Coverage coverage;
 };
@@ -39,7 +40,9 @@ struct Set {
 SchemeInfo Row(const Set& set) {
   const std::string name = absl::StrCat("mlkem", set.number);
   return {.name = name,
-          .standing = "FIPS 203. Use it as the partner in a hybrid, or alone",
+          .standing =
+              "FIPS 203. Use it in a hybrid such as xwing, or alone. mlkem512 has the least "
+              "margin, and is for senders that have nothing else",
           .seed_bytes = kKeySeedBytes,
           .public_key_bytes = set.params.public_key_bytes(),
           .private_key_bytes = kKeySeedBytes,
@@ -49,6 +52,8 @@ SchemeInfo Row(const Set& set) {
           .family = "ML-KEM",
           .oids = {set.oid},
           .damage_can_hide = true,
+          .envelopes = {EnvelopeKind::kStandard, EnvelopeKind::kHpke},
+          .hpke_kem_id = set.hpke_kem_id,
           .coverage = set.coverage,
           .bench = {.by_default = set.bench_by_default,
                     .peer = Benchmarking::kLiboqs,
@@ -142,9 +147,18 @@ class MlKem : public Scheme {
 std::vector<const Scheme*> MlKemSchemes() {
   static const auto* const kSchemes = new std::vector<const Scheme*>{
       new MlKem(
+          {512,
+           mlkem::kMlKem512,
+           "2.16.840.1.101.3.4.4.1",
+           /*hpke_kem_id=*/0x0040,
+           /*bench_by_default=*/false,
+           {.known_answer = "606d16fc8cfbf065ca5640549e86d509585dd8f50c0d306e70fc2bf452e6205a",
+            .watched_batch = 0}}),  // Its batches run the other sets' code.
+      new MlKem(
           {768,
            mlkem::kMlKem768,
            "2.16.840.1.101.3.4.4.2",
+           /*hpke_kem_id=*/0x0041,
            /*bench_by_default=*/true,
            {.known_answer = "e7f9224bffaaa085ec50dcd704f149e156975be15f712c9bfbba2af0fc24486e",
             .at_start_up = true}}),
@@ -152,6 +166,7 @@ std::vector<const Scheme*> MlKemSchemes() {
           {1024,
            mlkem::kMlKem1024,
            "2.16.840.1.101.3.4.4.3",
+           /*hpke_kem_id=*/0x0042,
            /*bench_by_default=*/false,
            {.known_answer = "42749ae2344a4128ebf961e31b30dc9ecbd3800a6edb6bd9c6c4321c3b3631fc",
             .watched_batch = 37}}),  // A batch that leaves lanes empty.

@@ -7,7 +7,7 @@
 
 namespace pqbatch {
 
-// mlkem768 and mlkem1024.
+// mlkem512, mlkem768 and mlkem1024.
 std::vector<const Scheme*> MlKemSchemes();
 
 }  // namespace pqbatch

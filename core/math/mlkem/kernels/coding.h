@@ -81,25 +81,38 @@ PQBATCH_INLINE Lanes Compress(Lanes x) {
   return (estimate + ((Splat(kQ / 2) - remainder) >> 15)) & Splat((1 << kBits) - 1);
 }
 
-// SamplePolyCBD with eta = 2, for kCount polynomials.
-template <int kCount>
+// SamplePolyCBD for kCount polynomials, whose random bytes start `stride` apart.
+template <int kEta, int kCount>
 class Noise {
  public:
-  PQBATCH_INLINE explicit Noise(const uint8_t* random) {
-    for (size_t i = 0; i < kCount * kNoiseBytes; i += sizeof(Lanes)) {
-      const auto bits = Load<Lanes>(random + i);
-      const Lanes sums = (bits & 0x5555) + (bits >> 1 & 0x5555);
-      Store(&nibbles_[i], (sums & 0x3333) + 0x2222 - (sums >> 2 & 0x3333));
+  static_assert(kEta == 2 || kEta == 3);
+
+  PQBATCH_INLINE Noise(const uint8_t* random, size_t stride) {
+    for (int poly = 0; poly < kCount; ++poly, random += stride) {
+      for (size_t i = 0; i < kBytes; i += sizeof(Lanes)) {
+        auto bits = Load<Lanes>(random + i);
+        if constexpr (kEta == 2) {  // No coefficient straddles lanes, so each sums four at once.
+          const Lanes sums = (bits & 0x5555) + (bits >> 1 & 0x5555);
+          bits = (sums & 0x3333) + 0x2222 - (sums >> 2 & 0x3333);
+        }
+        Store(&packed_[poly * kBytes + i], bits);
+      }
     }
-    Store(&nibbles_[kCount * kNoiseBytes], Lanes{});
+    Store(&packed_[kCount * kBytes], Lanes{});
   }
 
   PQBATCH_INLINE Lanes Get(int poly, int vector) const {
-    return Unpack<4>(&nibbles_[poly * kNoiseBytes], vector) - 2;
+    const Lanes bits = Unpack<2 * kEta>(&packed_[poly * kBytes], vector);
+    if constexpr (kEta == 2) return bits - 2;
+    const Lanes sums = (bits & 0b001001) + (bits >> 1 & 0b001001) + (bits >> 2 & 0b001001);
+    return (sums & 0b111) - (sums >> 3);
   }
 
  private:
-  alignas(Lanes) uint8_t nibbles_[kCount * kNoiseBytes + sizeof(Lanes)];  // Each coefficient + 2.
+  static constexpr size_t kBytes = EncodedBytes(2 * kEta);
+
+  // For eta = 2, each coefficient plus 2. For eta = 3, the random bits as they came.
+  alignas(Lanes) uint8_t packed_[kCount * kBytes + sizeof(Lanes)];
 };
 
 }  // namespace pqbatch::mlkem::PQBATCH_TARGET

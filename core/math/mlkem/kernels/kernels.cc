@@ -14,14 +14,17 @@ static_assert(sizeof(Lanes) <= kCiphertextSlack);
 // Calls `body` with `params` as a template argument.
 template <typename Body>
 PQBATCH_INLINE auto Specialize(const Params& params, const Body& body) {
+  if (params.rank == kMlKem512.rank) return body.template operator()<kMlKem512>();
   return params.rank == kMlKem768.rank ? body.template operator()<kMlKem768>()
                                        : body.template operator()<kMlKem1024>();
 }
 
-void SampleNoiseNtt(const uint8_t* random, Poly& ntt) {
-  const Noise<1> noise(random);
+void SampleNoiseNtt(const Params& params, const uint8_t* random, Poly& ntt) {
   LanePoly poly;
-  for (int i = 0; i < kVectors; ++i) poly[i] = noise.Get(0, i);
+  Specialize(params, [&]<Params kSet> {
+    const Noise<kSet.eta1, 1> noise(random, 0);
+    for (int i = 0; i < kVectors; ++i) poly[i] = noise.Get(0, i);
+  });
   Ntt(poly);
   FromLaneOrder(poly);
   for (int i = 0; i < kVectors; ++i) StoreLanes(ntt, i, ReduceFully(poly[i]));
@@ -48,7 +51,9 @@ void EncryptAs(const Factor* public_key, Plaintext plaintext, Poly* compressed) 
   constexpr int kRank = kSet.rank;
   uint8_t message[kSymmetricBytes + sizeof(Lanes)] = {};
   std::memcpy(message, plaintext.message, kSymmetricBytes);
-  const Noise<kSet.encryption_noise_count()> noise(plaintext.noise);
+  constexpr size_t kStride = kSet.noise_bytes();
+  const Noise<kSet.eta1, kRank> noise(plaintext.noise, kStride);
+  const Noise<kEta2, kRank + 1> errors(plaintext.noise + kRank * kStride, kStride);
   LanePoly y[kRank];
   for (int j = 0; j < kRank; ++j) {
     for (int i = 0; i < kVectors; ++i) y[j][i] = noise.Get(j, i);
@@ -60,13 +65,13 @@ void EncryptAs(const Factor* public_key, Plaintext plaintext, Poly* compressed) 
   for (LanePoly& poly : products) InverseNtt(poly);
   for (int j = 0; j < kRank; ++j) {
     for (int i = 0; i < kVectors; ++i) {
-      const Lanes u = products[j][i] + noise.Get(kRank + j, i);
+      const Lanes u = products[j][i] + errors.Get(j, i);
       StoreLanes(compressed[j], i, Compress<kSet.u_bits>(u));
     }
   }
   for (int i = 0; i < kVectors; ++i) {
     const Lanes mu = Decompress<1>(Unpack<1>(message, i));
-    const Lanes v = products[kRank][i] + noise.Get(2 * kRank, i) + mu;
+    const Lanes v = products[kRank][i] + errors.Get(kRank, i) + mu;
     StoreLanes(compressed[kRank], i, Compress<kSet.v_bits>(v));
   }
 }

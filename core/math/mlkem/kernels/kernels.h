@@ -16,15 +16,15 @@ inline constexpr size_t kCiphertextSlack = 64;
 // What K-PKE.Encrypt takes.
 struct Plaintext {
   const uint8_t* message;
-  const uint8_t* noise;  // kNoiseBytes from the PRF for each of y, e1 and e2, in that order.
+  const uint8_t* noise;  // noise_bytes() from the PRF for each of y, e1 and e2, in that order.
 };
 
 struct Kernels {
   // `ntt` has coefficients under 2^12.
   void (*make_factor)(const Poly& ntt, Factor& factor);
 
-  // The NTT of the polynomial that SamplePolyCBD makes from kNoiseBytes, reduced.
-  void (*sample_noise_ntt)(const uint8_t* noise, Poly& ntt);
+  // The NTT of the polynomial that SamplePolyCBD makes with eta1 from noise_bytes(), reduced.
+  void (*sample_noise_ntt)(const Params& params, const uint8_t* noise, Poly& ntt);
 
   // Adds the inner product of two vectors to `sum`. All are in the NTT domain, and reduced.
   void (*add_inner_product)(const Params& params, const Factor* factors, const Poly* ntts,

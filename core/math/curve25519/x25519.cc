@@ -1,0 +1,68 @@
+#include "core/math/curve25519/x25519.h"
+
+#include <sodium/core.h>
+#include <sodium/crypto_scalarmult_curve25519.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/base/constant_time.h"
+#include "core/base/secret.h"
+#include "core/base/stage_timer.h"
+
+namespace pqbatch::curve25519 {
+namespace {
+
+constexpr size_t kStackBytes = 8 << 10;
+
+// Picks libsodium's quickest code for this CPU. Its portable code serves otherwise.
+[[maybe_unused]] const int kSodiumStatus = sodium_init();
+
+using Number = std::array<uint64_t, 4>;  // The least significant word first.
+
+constexpr uint64_t kOnes = ~uint64_t{0};
+
+// All those under 2^255, on the curve or its twist.
+constexpr Number kLowOrderPoints[] = {
+    {0, 0, 0, 0},
+    {1, 0, 0, 0},
+    {0xaeb8413b7c7aebe0, 0x6ac49ff1fae35616, 0xfdb1329ceb8d09da, 0x00b8495f16056286},  // Order 8.
+    {0x248c50a3bc959c5f, 0x5bef839c55b1d0b1, 0x868e1c58c45c4404, 0x57119fd0dd4e22d8},  // Order 8.
+    {kOnes - 19, kOnes, kOnes, kOnes >> 1},                                            // p - 1.
+    {kOnes - 18, kOnes, kOnes, kOnes >> 1},                                            // p.
+    {kOnes - 17, kOnes, kOnes, kOnes >> 1},                                            // p + 1.
+};
+
+// libsodium calls a point of low order a failure, and may then leave `product` alone.
+void MultiplyOne(ByteView scalar, ByteView point, uint8_t* product) {
+  std::memset(product, 0, kBytes);
+  [[maybe_unused]] const int low_order =
+      crypto_scalarmult_curve25519(product, scalar.data(), point.data());
+  Classify(product, kBytes);
+}
+
+}  // namespace
+
+Bytes PublicPoint(ByteView scalar) {
+  const StackWiper wiper(kStackBytes);
+  Bytes point(kBytes);
+  crypto_scalarmult_curve25519_base(point.data(), scalar.data());
+  Declassify(point.data(), point.size());  // It is a public key or a ciphertext.
+  return point;
+}
+
+bool HasLowOrder(ByteView point) {
+  auto number = Load<Number>(point.data());
+  number.back() &= kOnes >> 1;
+  return std::ranges::count(kLowOrderPoints, number) > 0;
+}
+
+void Multiply(Isa /*isa*/, ByteView scalar, std::span<const ByteView> points,
+              MutableRows products) {
+  const StackWiper wiper(kStackBytes);
+  for (size_t i = 0; i < points.size(); ++i) MultiplyOne(scalar, points[i], products[i]);
+  EndStage("x25519");
+}
+
+}  // namespace pqbatch::curve25519

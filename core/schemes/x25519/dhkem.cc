@@ -1,0 +1,140 @@
+#include <openssl/hmac.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+
+#include "core/base/random.h"
+#include "core/base/stage_timer.h"
+#include "core/math/curve25519/x25519.h"
+#include "core/schemes/x25519/low_order.h"
+#include "core/schemes/x25519/schemes.h"
+
+namespace pqbatch {
+namespace {
+
+using curve25519::kBytes;  // The hash and the secret have this size too.
+using namespace std::string_view_literals;
+
+constexpr uint16_t kKemId = 0x0020;
+
+// What LabeledExtract and LabeledExpand put first. "KEM\0\x20" is the suite, and the "\0\x20"
+// before it is the length of the secret.
+constexpr std::string_view kExtractPrefix =
+    "HPKE-v1KEM\0\x20"
+    "eae_prk"sv;
+constexpr std::string_view kExpandPrefix = "\0\x20HPKE-v1KEM\0\x20shared_secret"sv;
+
+void Hmac(ByteView key, ByteView message, uint8_t* out) {
+  if (!HMAC(EVP_sha256(), key.data(), key.size(), message.data(), message.size(), out, nullptr)) {
+    std::abort();
+  }
+}
+
+// ExtractAndExpand: turns each of X25519's products in `secrets` into the KEM's secret.
+void DeriveSecrets(Isa /*isa*/, std::span<const ByteView> sender_points, ByteView receiver_point,
+                   MutableByteView secrets) {
+  constexpr uint8_t kNoSalt[1] = {};
+  constexpr uint8_t kFirstBlock[] = {1};
+  SecretBytes key(kBytes);
+  for (size_t i = 0; i < sender_points.size(); ++i) {
+    const MutableByteView secret = secrets.subspan(i * kBytes, kBytes);
+    Hmac(kNoSalt, ConcatenateSecrets({AsBytes(kExtractPrefix), secret}), key.data());
+    Hmac(
+        key,
+        ConcatenateSecrets({AsBytes(kExpandPrefix), sender_points[i], receiver_point, kFirstBlock}),
+        secret.data());
+  }
+  EndStage("hkdf");
+}
+
+class DhKemKey : public PreparedKey {
+ public:
+  DhKemKey(Isa isa, ByteView scalar)
+      : isa_(isa), scalar_(scalar.begin(), scalar.end()), point_(curve25519::PublicPoint(scalar)) {}
+
+  void Decapsulate(std::span<const ByteView> ciphertexts, MutableByteView secrets) const override {
+    curve25519::Multiply(isa_, scalar_, ciphertexts, {secrets.data(), kBytes, kBytes});
+    DeriveSecrets(isa_, ciphertexts, point_, secrets);
+  }
+  size_t memory_bytes() const override { return sizeof *this + scalar_.size() + point_.size(); }
+
+ private:
+  Isa isa_;
+  LockedBytes scalar_;
+  Bytes point_;
+};
+
+SchemeInfo Row() {
+  return {.name = "dhkemx25519",
+          .standing =
+              "Not post-quantum: a quantum computer could open what is recorded today. RFC "
+              "9180's KEM, which most HPKE senders use; keep it only until they can move "
+              "to xwing",
+          .seed_bytes = kBytes,
+          .public_key_bytes = kBytes,
+          .private_key_bytes = kBytes,
+          .ciphertext_bytes = kBytes,
+          .secret_bytes = kBytes,
+          .family = "DHKEM(X25519)",
+          .aliases = {"dhkem(x25519)", "dhkem(x25519,hkdfsha256)", "dhkemx25519hkdfsha256"},
+          .oids = {"1.3.101.110"},
+          .damage_can_hide = true,
+          .envelopes = {EnvelopeKind::kStandard, EnvelopeKind::kHpke},
+          .hpke_kem_id = kKemId,
+          .coverage = {.known_answer =
+                           "7fd21abe37356c8f864513c1974ff98843cb005e18a4e639396396284ec7c5e5",
+                       .watched_batch = 0},
+          .bench = {.by_default = true}};
+}
+
+// The seed is the scalar, and a ciphertext is the sender's ephemeral point.
+class DhKem : public Scheme {
+ public:
+  DhKem() : Scheme(Row()) {}
+
+  std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa /*isa*/) const override {
+    std::vector<KeyPair> keys;
+    for (; !seeds.empty(); seeds = seeds.subspan(kBytes)) {
+      const ByteView scalar = seeds.first(kBytes);
+      keys.push_back({curve25519::PublicPoint(scalar), ConcatenateSecrets({scalar})});
+    }
+    return keys;
+  }
+
+  absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa /*isa*/) const override {
+    return curve25519::PublicPoint(private_key);
+  }
+
+  absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
+                                                         Isa isa) const override {
+    return std::make_unique<DhKemKey>(isa, key.bytes);
+  }
+
+  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const override {
+    const SecretBytes scalar = RandomSecret(kBytes);
+    Encapsulation sent{curve25519::PublicPoint(scalar), SecretBytes(kBytes)};
+    curve25519::Multiply(isa, scalar, {&public_key, 1}, {sent.secret.data(), kBytes, kBytes});
+    const ByteView sender_points[] = {sent.ciphertext};
+    DeriveSecrets(isa, sender_points, public_key, sent.secret);
+    return sent;
+  }
+
+  absl::Status DoCheckCiphertext(ByteView ciphertext) const override {
+    return RefuseLowOrder("dhkemx25519 ciphertext", ciphertext);
+  }
+
+  absl::Status DoCheckPublicKey(ByteView public_key) const override {
+    return RefuseLowOrder("dhkemx25519 public key", public_key);
+  }
+};
+
+}  // namespace
+
+std::vector<const Scheme*> DhKemSchemes() {
+  static const auto* const kScheme = new DhKem;
+  return {kScheme};
+}
+
+}  // namespace pqbatch
