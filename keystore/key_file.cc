@@ -175,8 +175,8 @@ absl::StatusOr<LockedBytes> ExtractPrivateKey(const KeyFile& file,
             : "it is encrypted under another wrapping key; give that one with --wrapping_key_file");
   }
   LockedBytes private_key(file.body.size() - kTagBytes);
-  if (ChaChaOpen(wrapping_key->FileKey(file.salt), file.header, file.body.first(private_key.size()),
-                 file.body.last(kTagBytes), private_key)) {
+  if (ChaChaOpen(wrapping_key->FileKey(file.salt).bytes(), file.header,
+                 file.body.first(private_key.size()), file.body.last(kTagBytes), private_key)) {
     return private_key;
   }
   return absl::DataLossError("it was changed after its encryption; restore it from a backup");

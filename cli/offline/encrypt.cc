@@ -42,16 +42,17 @@ absl::StatusOr<SecretBytes> ReadAssociatedData(const Options& options) {
 
 absl::Status Encrypt(const Options& options) {
   ASSIGN_OR_RETURN(const Scheme* const scheme, SchemeOfFlag(options.recipient.scheme));
-  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope(*scheme));
+  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope({*scheme, options.key_id}));
   RETURN_IF_ERROR(CheckKeyId(options, *scheme, *envelope));
   RETURN_IF_ERROR(CheckOutput(options.out, options.force));
   ASSIGN_OR_RETURN(const SecretBytes associated_data, ReadAssociatedData(options));
   ASSIGN_OR_RETURN(Encapsulation sent, EncapsulateTo(options.recipient, *scheme));
   ASSIGN_OR_RETURN(const SecretBytes plaintext, ReadInput(options.in, kMaxPlaintextBytes));
   const Addressee to{*scheme, options.key_id};
-  ASSIGN_OR_RETURN(const size_t size, envelope->SealedBytes(to, plaintext.size(), associated_data));
+  ASSIGN_OR_RETURN(const size_t size,
+                   envelope->SealedBytes(to, plaintext.size(), {associated_data}));
   Bytes message(size);
-  envelope->Seal(to, std::move(sent), plaintext, associated_data, message);
+  envelope->Seal(to, std::move(sent), plaintext, {associated_data}, message);
   return WriteOutput(options.out, message, Secrecy::kPublic, options.force);
 }
 

@@ -13,6 +13,19 @@ cc_library(
 )
 
 cc_library(
+    name = "aes_gcm",
+    srcs = ["aes_gcm.cc"],
+    hdrs = ["aes_gcm.h"],
+    deps = [
+        ":aead",
+        ":bytes",
+        ":constant_time",
+        ":secret",
+        "@system//:crypto",
+    ],
+)
+
+cc_library(
     name = "bytes",
     hdrs = ["bytes.h"],
 )

@@ -10,7 +10,6 @@
 namespace pqbatch {
 namespace {
 
-constexpr uint8_t kZeroNonce[crypto_aead_chacha20poly1305_ietf_NPUBBYTES] = {};
 constexpr size_t kStackBytes = 4 << 10;  // Covers the cipher states that libsodium spills.
 
 // Lets libsodium choose its vector code.
@@ -46,30 +45,30 @@ ByteView OneTimeKey::bytes() const {
 }
 
 void ChaChaSeal(OneTimeKey key, ByteView associated_data, ByteView plaintext, MutableByteView body,
-                MutableByteView tag) {
+                MutableByteView tag, ByteView nonce) {
   StartSodium();
   const StackWiper wiper(kStackBytes);
   crypto_aead_chacha20poly1305_ietf_encrypt_detached(
       body.empty() ? tag.data() : body.data(), tag.data(), nullptr, Start(plaintext),
-      plaintext.size(), Start(associated_data), associated_data.size(), nullptr, kZeroNonce,
+      plaintext.size(), Start(associated_data), associated_data.size(), nullptr, nonce.data(),
       key.bytes().data());
   Publish(body, tag);
 }
 
-bool ChaChaOpen(const OneTimeKey& key, ByteView associated_data, ByteView body, ByteView tag,
-                MutableByteView plaintext) {
+bool ChaChaOpen(ByteView key, ByteView associated_data, ByteView body, ByteView tag,
+                MutableByteView plaintext, ByteView nonce) {
   StartSodium();
   const StackWiper wiper(kStackBytes);
   // Given no output, libsodium only verifies, and leaves the branch on the verdict to us.
   if (!Authentic(crypto_aead_chacha20poly1305_ietf_decrypt_detached(
           nullptr, nullptr, Start(body), body.size(), tag.data(), Start(associated_data),
-          associated_data.size(), kZeroNonce, key.bytes().data()))) {
+          associated_data.size(), nonce.data(), key.data()))) {
     return false;
   }
   if (body.empty()) return true;
   constexpr uint32_t kFirstBlock = 1;  // Block 0 keyed Poly1305.
-  crypto_stream_chacha20_ietf_xor_ic(plaintext.data(), body.data(), body.size(), kZeroNonce,
-                                     kFirstBlock, key.bytes().data());
+  crypto_stream_chacha20_ietf_xor_ic(plaintext.data(), body.data(), body.size(), nonce.data(),
+                                     kFirstBlock, key.data());
   return true;
 }
 

@@ -9,25 +9,31 @@
 namespace pqbatch {
 
 absl::StatusOr<size_t> Envelope::SealedBytes(const Addressee& to, size_t plaintext_bytes,
-                                             ByteView associated_data) const {
+                                             const Binding& binding) const {
   if (plaintext_bytes > kMaxPlaintextBytes) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "the plaintext is %d bytes, but the limit is %d; for more, encapsulate a secret and "
         "encrypt under it yourself",
         plaintext_bytes, kMaxPlaintextBytes));
   }
-  RETURN_IF_ERROR(CheckFits(to, associated_data));
+  if (!to.hpke && !binding.info.empty()) {
+    return absl::InvalidArgumentError(
+        "only an HPKE message has an info; give hpke too (--hpke on the command line), or use "
+        "associated data");
+  }
+  RETURN_IF_ERROR(CheckFits(to, plaintext_bytes, binding));
   return Overhead(to) + plaintext_bytes;
 }
 
 void Envelope::Seal(const Addressee& to, Encapsulation&& fresh, ByteView plaintext,
-                    ByteView associated_data, MutableByteView message) const {
-  DoSeal(to, fresh.ciphertext, OneTimeKey(std::move(fresh.secret)), plaintext, associated_data,
-         message);
+                    const Binding& binding, MutableByteView message,
+                    MutableByteView exported) const {
+  DoSeal(to, fresh.ciphertext, OneTimeKey(std::move(fresh.secret)), plaintext, binding, message,
+         exported);
 }
 
 absl::StatusOr<ParsedMessage> Envelope::Parse(const Addressee& to, ByteView message,
-                                              ByteView associated_data) const {
+                                              const Binding& binding) const {
   RETURN_IF_ERROR(CheckHeader(to, message));
   if (message.size() < Overhead(to)) {
     return absl::InvalidArgumentError(
@@ -35,18 +41,11 @@ absl::StatusOr<ParsedMessage> Envelope::Parse(const Addressee& to, ByteView mess
                         "all of it",
                         message.size(), to.scheme.name(), Overhead(to)));
   }
-  const ParsedMessage parsed = Split(to, message, associated_data);
-  RETURN_IF_ERROR(SealedBytes(to, parsed.body.size(), associated_data).status());
+  ParsedMessage parsed = Split(to, message);
+  parsed.binding = binding;
+  RETURN_IF_ERROR(SealedBytes(to, parsed.body.size(), binding).status());
   RETURN_IF_ERROR(to.scheme.CheckCiphertext(parsed.kem_ciphertext));
   return parsed;
-}
-
-absl::Status Envelope::Open(const ParsedMessage& message, ByteView secret,
-                            MutableByteView plaintext) const {
-  if (DoOpen(message, secret, plaintext)) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      "the message does not authenticate: it was changed, or made with another key or other "
-      "associated data");
 }
 
 absl::Status Envelope::CheckHeader(const Addressee& /*to*/, ByteView /*message*/) const {

@@ -2,89 +2,103 @@
 // docs/formats.md gives their bytes.
 //
 // Decrypting takes three steps, so that many messages can share the second: Parse, decapsulation of
-// `kem_ciphertext`, and Open. Every error is INVALID_ARGUMENT.
+// `kem_ciphertext`, and Open. Every error is INVALID_ARGUMENT, unless it says otherwise.
 #pragma once
 
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
 #include <cstddef>
-#include <optional>
+#include <span>
 #include <string_view>
 
 #include "core/base/aead.h"
 #include "core/base/bytes.h"
+#include "core/envelopes/hpke_options.h"
 #include "core/schemes/scheme.h"
 
 namespace pqbatch {
 
 inline constexpr size_t kMaxPlaintextBytes = 1 << 20;
 
-// The key that a message is for.
+// The key that a message is for, and how it is sealed.
 struct Addressee {
   const Scheme& scheme;
-  std::string_view key_id;  // A full id.
+  std::string_view key_id;            // A full id.
+  const HpkeOptions* hpke = nullptr;  // Set for an HPKE message.
+  Isa isa = Isa::kPortable;
 };
 
-// Views of a message and its associated data, which must outlive it. All of it is public.
+// What a message is bound to, and does not carry. Both are public.
+struct Binding {
+  ByteView associated_data = {};
+  ByteView info = {};  // HPKE's alone.
+};
+
+// Views of a message and its binding, which must outlive it. All of it is public.
 struct ParsedMessage {
-  ByteView header;          // Empty for McBits.
-  ByteView kem_ciphertext;  // Has passed CheckCiphertext.
-  ByteView body;            // As long as the plaintext.
-  ByteView tag;
-  ByteView associated_data;
+  ByteView header = {};          // Only a standard message has one.
+  ByteView kem_ciphertext = {};  // Has passed CheckCiphertext.
+  ByteView body = {};            // As long as the plaintext.
+  ByteView tag = {};
+  Binding binding = {};
 };
 
-// Stateless and thread-safe.
+// One message on its way through Open. A failure leaves no plaintext and no export behind. It has
+// one fixed text, and does not show whether the ciphertext decoded.
+struct Opening {
+  ParsedMessage message;
+  ByteView secret;                // What `message.kem_ciphertext` decapsulated to.
+  MutableByteView plaintext;      // Has the size of `message.body`, and does not overlap it.
+  MutableByteView exported = {};  // Has HPKE's export_length.
+  absl::Status result = {};
+};
+
+// Stateless and thread-safe. Each method requires an addressee for which it was chosen.
 class Envelope {
  public:
   virtual ~Envelope() = default;
 
   // The size of the message, or why there can be none, before the encapsulation is paid for.
   absl::StatusOr<size_t> SealedBytes(const Addressee& to, size_t plaintext_bytes,
-                                     ByteView associated_data) const;
+                                     const Binding& binding) const;
 
-  // Fills `message`, which has the size that SealedBytes gave. Takes the secret out of `fresh`,
-  // which was made for this key, so that it cannot seal another message.
-  void Seal(const Addressee& to, Encapsulation&& fresh, ByteView plaintext,
-            ByteView associated_data, MutableByteView message) const;
+  // Fills `message`, which has the size that SealedBytes gave, and `exported`, which has HPKE's
+  // export_length. Takes the secret out of `fresh`, which was made for this key, so that it cannot
+  // seal another message.
+  void Seal(const Addressee& to, Encapsulation&& fresh, ByteView plaintext, const Binding& binding,
+            MutableByteView message, MutableByteView exported = {}) const;
 
   // Checks all that is public: the lengths, the padding bits, and that a header names this key.
   absl::StatusOr<ParsedMessage> Parse(const Addressee& to, ByteView message,
-                                      ByteView associated_data) const;
+                                      const Binding& binding) const;
 
-  // Checks the tag, and only then writes `plaintext`, which has the size of `message.body`. Failure
-  // has one fixed text, and does not show whether the ciphertext decoded.
-  //   secret  secret: what `message.kem_ciphertext` decapsulated to
-  absl::Status Open(const ParsedMessage& message, ByteView secret, MutableByteView plaintext) const;
+  // Sets every result. HPKE costs less for many at once, and least if their infos are one view.
+  virtual void Open(const Addressee& to, std::span<Opening> openings) const = 0;
 
  private:
   // How much longer a message is than its plaintext.
   virtual size_t Overhead(const Addressee& to) const = 0;
 
   // Refuses what the format has no room for.
-  virtual absl::Status CheckFits(const Addressee& to, ByteView associated_data) const = 0;
+  virtual absl::Status CheckFits(const Addressee& to, size_t plaintext_bytes,
+                                 const Binding& binding) const = 0;
 
   // Looks at a message of any size. By default, there is no header.
   virtual absl::Status CheckHeader(const Addressee& to, ByteView message) const;
 
-  // Requires at least Overhead bytes.
-  virtual ParsedMessage Split(const Addressee& to, ByteView message,
-                              ByteView associated_data) const = 0;
+  // Requires at least Overhead bytes. Leaves the binding empty.
+  virtual ParsedMessage Split(const Addressee& to, ByteView message) const = 0;
 
   virtual void DoSeal(const Addressee& to, ByteView kem_ciphertext, OneTimeKey secret,
-                      ByteView plaintext, ByteView associated_data,
-                      MutableByteView message) const = 0;
-
-  // Whether the message is authentic.
-  virtual bool DoOpen(const ParsedMessage& message, ByteView secret,
-                      MutableByteView plaintext) const = 0;
+                      ByteView plaintext, const Binding& binding, MutableByteView message,
+                      MutableByteView exported) const = 0;
 };
 
-// The requested envelope if the scheme's row allows it, or without a request the row's first. It
-// lives as long as the process.
-absl::StatusOr<const Envelope*> ChooseEnvelope(const Scheme& scheme,
-                                               std::optional<EnvelopeKind> requested = {});
+// HPKE if `to.hpke` is set, after checking its options, and otherwise the first in the scheme's
+// row. It lives as long as the process. Cheap. AES-GCM on a CPU with no instructions for it is
+// FAILED_PRECONDITION.
+absl::StatusOr<const Envelope*> ChooseEnvelope(const Addressee& to);
 
 // The full id that a standard message names, for decrypting under a bare name. It is the sender's
 // text: check that it is a version of that name. A McBits message names none, but may seem to.

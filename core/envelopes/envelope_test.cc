@@ -34,18 +34,25 @@ SecretBytes Decapsulate(const Scheme& scheme, const PreparedKey& key, ByteView c
   return secret;
 }
 
-const Envelope& EnvelopeOf(const Scheme& scheme) { return *ChooseEnvelope(scheme).value(); }
+const Envelope& EnvelopeOf(const Scheme& scheme) { return *ChooseEnvelope({scheme, ""}).value(); }
+
+absl::Status Open(const Scheme& scheme, const ParsedMessage& message, ByteView secret,
+                  MutableByteView plaintext) {
+  Opening opening{message, secret, plaintext};
+  EnvelopeOf(scheme).Open({scheme, "orders/3"}, {&opening, 1});
+  return opening.result;
+}
 
 absl::StatusOr<ParsedMessage> Parse(const Addressee& to, ByteView message,
                                     ByteView associated_data) {
-  return EnvelopeOf(to.scheme).Parse(to, message, associated_data);
+  return EnvelopeOf(to.scheme).Parse(to, message, {associated_data});
 }
 
 Bytes SealFor(const Addressee& to, Encapsulation&& fresh, ByteView plaintext,
               ByteView associated_data) {
   const Envelope& envelope = EnvelopeOf(to.scheme);
-  Bytes message(envelope.SealedBytes(to, plaintext.size(), associated_data).value());
-  envelope.Seal(to, std::move(fresh), plaintext, associated_data, message);
+  Bytes message(envelope.SealedBytes(to, plaintext.size(), {associated_data}).value());
+  envelope.Seal(to, std::move(fresh), plaintext, {associated_data}, message);
   return message;
 }
 
@@ -55,7 +62,7 @@ absl::StatusOr<Bytes> Decrypt(const Scheme& scheme, const PreparedKey& key, Byte
                    Parse({scheme, "orders/3"}, message, associated_data));
   Bytes plaintext(parsed.body.size());
   const absl::Status status =
-      EnvelopeOf(scheme).Open(parsed, Decapsulate(scheme, key, parsed.kem_ciphertext), plaintext);
+      Open(scheme, parsed, Decapsulate(scheme, key, parsed.kem_ciphertext), plaintext);
   if (status.ok()) return plaintext;
   EXPECT_EQ(plaintext, Bytes(plaintext.size())) << "a failure must write nothing";
   return status;
@@ -83,7 +90,7 @@ TEST(McBitsMessageTest, RefusesAssociatedDataAndSetPaddingBits) {
   Bytes message(16 + 62);
   EXPECT_TRUE(Parse({scheme, ""}, message, {}).ok());
   EXPECT_THAT(Error(Parse({scheme, ""}, message, AsBytes("x")).status()), HasSubstr("no room"));
-  EXPECT_THAT(Error(EnvelopeOf(scheme).SealedBytes({scheme, ""}, 0, AsBytes("x")).status()),
+  EXPECT_THAT(Error(EnvelopeOf(scheme).SealedBytes({scheme, ""}, 0, {AsBytes("x")}).status()),
               HasSubstr("no room"));
   message.back() = 0x80;
   EXPECT_THAT(Error(Parse({scheme, ""}, message, {}).status()), HasSubstr("padding"));
@@ -103,8 +110,7 @@ TEST(StandardMessageTest, KeepsFormatVersion1) {
   EXPECT_EQ(MessageKeyId(message).value(), "orders/3");
   Bytes plaintext(14);
   ASSERT_TRUE(
-      EnvelopeOf(scheme)
-          .Open(Parse({scheme, "orders/3"}, message, context).value(), sent.secret, plaintext)
+      Open(scheme, Parse({scheme, "orders/3"}, message, context).value(), sent.secret, plaintext)
           .ok());
   EXPECT_EQ(AsText(plaintext), "attack at dawn");
 }
@@ -157,12 +163,10 @@ TEST_F(StandardRoundTripTest, NamesWhatIsWrongWithTheHeader) {
   EXPECT_THAT(Error(Decrypt(scheme_, *key_, message).status()), HasSubstr("version 1"));
 }
 
-TEST(EnvelopeTest, ASchemeGetsOnlyTheEnvelopesInItsRow) {
-  const Scheme& scheme = Named("mlkem768");
-  EXPECT_EQ(ChooseEnvelope(scheme, EnvelopeKind::kStandard).value(), &EnvelopeOf(scheme));
-  EXPECT_THAT(Error(ChooseEnvelope(scheme, EnvelopeKind::kMcBits).status()),
-              HasSubstr("mlkem768 has no McBits envelope; use standard"));
-  EXPECT_FALSE(ChooseEnvelope(Named("mcbits4096t41"), EnvelopeKind::kStandard).ok());
+TEST_F(StandardRoundTripTest, RefusesInfo) {
+  EXPECT_THAT(
+      Error(EnvelopeOf(scheme_).SealedBytes({scheme_, "a/1"}, 0, {.info = AsBytes("x")}).status()),
+      HasSubstr("only an HPKE message has an info"));
 }
 
 static_assert(!std::is_copy_constructible_v<OneTimeKey>);

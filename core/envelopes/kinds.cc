@@ -1,40 +1,31 @@
 #include "core/envelopes/kinds.h"
 
-#include <absl/strings/str_format.h>
+#include <absl/strings/str_cat.h>
 
-#include <algorithm>
-#include <cstdlib>
+#include "core/base/status.h"
+#include "core/envelopes/hpke_suite.h"
 
 namespace pqbatch {
-namespace {
 
-struct Row {
-  const char* name;
-  const Envelope& envelope;
-};
-
-Row RowOf(EnvelopeKind kind) {
-  switch (kind) {
-    case EnvelopeKind::kStandard:
-      return {"standard", StandardEnvelope()};
-    case EnvelopeKind::kMcBits:
-      return {"McBits", McBitsEnvelope()};
-    case EnvelopeKind::kHpke:
-      break;
+absl::StatusOr<const Envelope*> ChooseEnvelope(const Addressee& to) {
+  if (to.hpke) {
+    if (to.scheme.info().hpke_kem_id == 0) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("HPKE has no KEM id for ", to.scheme.name(),
+                       "; leave out hpke, or use a key of a scheme that has one, such as xwing"));
+    }
+    RETURN_IF_ERROR(hpke::CheckOptions(*to.hpke));
+    return &HpkeEnvelope();
   }
-  std::abort();
+  return to.scheme.info().envelopes.front() == EnvelopeKind::kMcBits ? &McBitsEnvelope()
+                                                                     : &StandardEnvelope();
 }
 
-}  // namespace
-
-absl::StatusOr<const Envelope*> ChooseEnvelope(const Scheme& scheme,
-                                               std::optional<EnvelopeKind> requested) {
-  const std::vector<EnvelopeKind>& allowed = scheme.info().envelopes;
-  const EnvelopeKind kind = requested.value_or(allowed.front());
-  if (std::ranges::count(allowed, kind) > 0) return &RowOf(kind).envelope;
-  return absl::InvalidArgumentError(
-      absl::StrFormat("%s has no %s envelope; use %s, or a key of another scheme", scheme.name(),
-                      RowOf(kind).name, RowOf(allowed.front()).name));
+absl::Status Verdict(bool authentic, const char* bindings) {
+  if (authentic) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the message does not authenticate: it was changed, or made with another key or other ",
+      bindings));
 }
 
 }  // namespace pqbatch

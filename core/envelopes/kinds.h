@@ -7,5 +7,9 @@ namespace pqbatch {
 
 const Envelope& StandardEnvelope();
 const Envelope& McBitsEnvelope();
+const Envelope& HpkeEnvelope();
+
+// The result of opening. `bindings` names what else than the key must be as the sender had it.
+absl::Status Verdict(bool authentic, const char* bindings = "associated data");
 
 }  // namespace pqbatch

@@ -15,33 +15,32 @@ class McBits final : public Envelope {
     return kTagBytes + to.scheme.info().ciphertext_bytes;
   }
 
-  absl::Status CheckFits(const Addressee& to, ByteView associated_data) const override {
-    if (associated_data.empty()) return absl::OkStatus();
+  absl::Status CheckFits(const Addressee& to, size_t /*plaintext_bytes*/,
+                         const Binding& binding) const override {
+    if (binding.associated_data.empty()) return absl::OkStatus();
     return absl::InvalidArgumentError(absl::StrFormat(
         "a %s message has no room for associated data; give none, or use another scheme",
         to.scheme.name()));
   }
 
-  ParsedMessage Split(const Addressee& to, ByteView message,
-                      ByteView associated_data) const override {
-    return {.header = {},
-            .kem_ciphertext = message.subspan(kTagBytes, to.scheme.info().ciphertext_bytes),
+  ParsedMessage Split(const Addressee& to, ByteView message) const override {
+    return {.kem_ciphertext = message.subspan(kTagBytes, to.scheme.info().ciphertext_bytes),
             .body = message.subspan(Overhead(to)),
-            .tag = message.first(kTagBytes),
-            .associated_data = associated_data};
+            .tag = message.first(kTagBytes)};
   }
 
   void DoSeal(const Addressee& /*to*/, ByteView kem_ciphertext, OneTimeKey secret,
-              ByteView plaintext, ByteView /*associated_data*/,
-              MutableByteView message) const override {
+              ByteView plaintext, const Binding& /*binding*/, MutableByteView message,
+              MutableByteView /*exported*/) const override {
     std::ranges::copy(kem_ciphertext, message.begin() + kTagBytes);
     SalsaSeal(std::move(secret), plaintext, message.last(plaintext.size()),
               message.first(kTagBytes));
   }
 
-  bool DoOpen(const ParsedMessage& message, ByteView secret,
-              MutableByteView plaintext) const override {
-    return SalsaOpen(secret, message.body, message.tag, plaintext);
+  void Open(const Addressee& /*to*/, std::span<Opening> openings) const override {
+    for (auto& [message, secret, plaintext, exported, result] : openings) {
+      result = Verdict(SalsaOpen(secret, message.body, message.tag, plaintext));
+    }
   }
 };
 

@@ -33,47 +33,67 @@ Bytes Join(ByteView first, ByteView second) {
   return joined;
 }
 
+constexpr char kHpkeHint[] =
+    "; for an HPKE message, give hpke (--hpke on the command line) and the key's full id";
+
+// `hint` ends the error.
+absl::StatusOr<std::string_view> NamedKey(ByteView message, const char* hint) {
+  if (message.size() < kPrefixBytes || message[0] != kFormatVersion || message[1] == 0 ||
+      message.size() - kPrefixBytes < message[1]) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "the message does not start with a version 1 header; give the raw bytes that Encrypt "
+        "returned, not hex or base64 (a McBits message has no header, and needs its key's full "
+        "id)%s",
+        hint));
+  }
+  return AsText(message.subspan(kPrefixBytes, message[1]));
+}
+
 class Standard final : public Envelope {
   size_t Overhead(const Addressee& to) const override { return HeaderBytes(to) + kTagBytes; }
 
-  absl::Status CheckFits(const Addressee& to, ByteView /*associated_data*/) const override {
+  absl::Status CheckFits(const Addressee& to, size_t /*plaintext_bytes*/,
+                         const Binding& /*binding*/) const override {
     if (!to.key_id.empty() && to.key_id.size() <= UINT8_MAX) return absl::OkStatus();
     return absl::InvalidArgumentError("a message needs its key's id, of 1 to 255 bytes");
   }
 
   absl::Status CheckHeader(const Addressee& to, ByteView message) const override {
-    ASSIGN_OR_RETURN(const std::string_view named, MessageKeyId(message));
+    // One enc in 256 starts as a header does, so both errors carry the hint.
+    const char* const hint = to.scheme.info().hpke_kem_id != 0 ? kHpkeHint : "";
+    ASSIGN_OR_RETURN(const std::string_view named, NamedKey(message, hint));
     if (named == to.key_id) return absl::OkStatus();
     return absl::InvalidArgumentError(absl::StrFormat(
-        "the message was encrypted for key '%s', not '%s'; decrypt it with the key that it names",
-        absl::CHexEscape(std::string(named)), std::string(to.key_id)));
+        "the message was encrypted for key '%s', not '%s'; decrypt it with the key that it names%s",
+        absl::CHexEscape(std::string(named)), std::string(to.key_id), hint));
   }
 
-  ParsedMessage Split(const Addressee& to, ByteView message,
-                      ByteView associated_data) const override {
+  ParsedMessage Split(const Addressee& to, ByteView message) const override {
     const ByteView header = message.first(HeaderBytes(to));
     return {.header = header,
             .kem_ciphertext = header.last(to.scheme.info().ciphertext_bytes),
             .body = message.subspan(header.size(), message.size() - Overhead(to)),
-            .tag = message.last(kTagBytes),
-            .associated_data = associated_data};
+            .tag = message.last(kTagBytes)};
   }
 
   void DoSeal(const Addressee& to, ByteView kem_ciphertext, OneTimeKey secret, ByteView plaintext,
-              ByteView associated_data, MutableByteView message) const override {
+              const Binding& binding, MutableByteView message,
+              MutableByteView /*exported*/) const override {
     const MutableByteView header = message.first(HeaderBytes(to));
     header[0] = kFormatVersion;
     header[1] = static_cast<uint8_t>(to.key_id.size());
     std::ranges::copy(AsBytes(to.key_id), header.begin() + kPrefixBytes);
     std::ranges::copy(kem_ciphertext, header.last(kem_ciphertext.size()).begin());
-    ChaChaSeal(MessageKey(secret.bytes()), Join(header, associated_data), plaintext,
+    ChaChaSeal(MessageKey(secret.bytes()), Join(header, binding.associated_data), plaintext,
                message.subspan(header.size(), plaintext.size()), message.last(kTagBytes));
   }
 
-  bool DoOpen(const ParsedMessage& message, ByteView secret,
-              MutableByteView plaintext) const override {
-    return ChaChaOpen(MessageKey(secret), Join(message.header, message.associated_data),
-                      message.body, message.tag, plaintext);
+  void Open(const Addressee& /*to*/, std::span<Opening> openings) const override {
+    for (auto& [message, secret, plaintext, exported, result] : openings) {
+      result = Verdict(ChaChaOpen(MessageKey(secret).bytes(),
+                                  Join(message.header, message.binding.associated_data),
+                                  message.body, message.tag, plaintext));
+    }
   }
 };
 
@@ -85,14 +105,7 @@ const Envelope& StandardEnvelope() {
 }
 
 absl::StatusOr<std::string_view> MessageKeyId(ByteView message) {
-  if (message.size() < kPrefixBytes || message[0] != kFormatVersion || message[1] == 0 ||
-      message.size() - kPrefixBytes < message[1]) {
-    return absl::InvalidArgumentError(
-        "the message does not start with a version 1 header; give the raw bytes that Encrypt "
-        "returned, not hex or base64 (a McBits message has no header, and needs its key's full "
-        "id)");
-  }
-  return AsText(message.subspan(kPrefixBytes, message[1]));
+  return NamedKey(message, kHpkeHint);
 }
 
 }  // namespace pqbatch

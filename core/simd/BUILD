@@ -31,6 +31,19 @@ cc_library(
 )
 
 cc_library(
+    name = "sha2",
+    srcs = ["sha2.cc"],
+    hdrs = ["sha2.h"],
+    deps = [
+        ":dispatch",
+        "//core/base:bytes",
+        "//core/base:secret",
+        "//core/simd/kernels:sha2",
+        "//core/simd/kernels:tables",
+    ],
+)
+
+cc_library(
     name = "sort",
     hdrs = ["sort.h"],
     deps = [
@@ -46,11 +59,13 @@ cc_test(
     srcs = [
         "isa_test.cc",
         "keccak_test.cc",
+        "sha2_test.cc",
         "sort_test.cc",
     ],
     deps = [
         ":isa",
         ":keccak",
+        ":sha2",
         ":sort",
         "//tests/support:testing",
         "@system//:crypto",

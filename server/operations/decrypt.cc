@@ -23,7 +23,7 @@ absl::StatusOr<std::string_view> KeyIdFor(std::string_view id_or_name, ByteView 
 absl::StatusOr<ParsedMessage> Parse(const Envelope& envelope, const Request& request,
                                     const Task& task) {
   return envelope.Parse({*task.scheme, task.key->id}, request.inputs[task.index],
-                        request.AssociatedData(task.index));
+                        {request.AssociatedData(task.index)});
 }
 
 absl::Status Check(const Request& request, KeyAccess& keys) {
@@ -41,7 +41,7 @@ absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
   ASSIGN_OR_RETURN(const std::string_view id, KeyIdFor(request.key_id, request.inputs[task.index]));
   ASSIGN_OR_RETURN(const StoredKey* const key, keys.Find(id));
   task.Use(Primitive::kDecapsulate, *key);
-  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope(*task.scheme));
+  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope({*task.scheme, task.key->id}));
   ASSIGN_OR_RETURN(const ParsedMessage message, Parse(*envelope, request, task));
   task.ciphertext = message.kem_ciphertext;
   task.output_bytes = message.body.size();
@@ -50,9 +50,11 @@ absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
 
 // Parsing again costs less than keeping every item's views.
 absl::Status Finish(const Request& request, KeyAccess& /*keys*/, const Result& result, Task& task) {
-  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope(*task.scheme));
+  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope({*task.scheme, task.key->id}));
   ASSIGN_OR_RETURN(const ParsedMessage message, Parse(*envelope, request, task));
-  return envelope->Open(message, result.secret, task.output);
+  Opening opening{message, result.secret, task.output};
+  envelope->Open({*task.scheme, task.key->id}, {&opening, 1});
+  return opening.result;
 }
 
 }  // namespace

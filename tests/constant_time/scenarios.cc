@@ -91,15 +91,18 @@ class KeyLife {
     Decapsulate("decapsulate a batch", batch);
   }
 
-  void ExchangeMessages(const Envelope& envelope) {
+  void ExchangeMessages() {
     const Addressee to{scheme_, "orders/1"};
+    const Envelope& envelope = *ValueOf(ChooseEnvelope(to));
     const SecretBytes plaintext = RandomSecret(700);  // Reaches the ciphers' widest code.
     Bytes message(ValueOf(envelope.SealedBytes(to, plaintext.size(), {})));
     Encapsulation fresh = sent_;
     watcher_.Step("encrypt", [&] { envelope.Seal(to, std::move(fresh), plaintext, {}, message); });
     SecretBytes opened(plaintext.size());
     const auto opens = [&] {
-      return envelope.Open(ValueOf(envelope.Parse(to, message, {})), received_, opened).ok();
+      Opening opening{ValueOf(envelope.Parse(to, message, {})), received_, opened};
+      envelope.Open(to, {&opening, 1});
+      return opening.result.ok();
     };
     watcher_.Step("decrypt", [&] { Require(opens(), "the message opens"); });
     watcher_.ExpectSecret(opened);
@@ -130,9 +133,7 @@ Scenario SchemeScenario(const Scheme& scheme, Watched watched) {
             }
             life.Prepare();
             life.DecapsulateEveryWay();
-            for (const EnvelopeKind kind : scheme.info().envelopes) {
-              life.ExchangeMessages(*ValueOf(ChooseEnvelope(scheme, kind)));
-            }
+            life.ExchangeMessages();
           }};
 }
 

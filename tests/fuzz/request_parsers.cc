@@ -78,8 +78,8 @@ Parser Requests() {
 Parser Messages(const Scheme* scheme) {
   const Encapsulation sent{Bytes(scheme->info().ciphertext_bytes),
                            SecretBytes(scheme->info().secret_bytes, 1)};
-  const Envelope* const envelope = ValueOf(ChooseEnvelope(*scheme));
   const Addressee to{*scheme, kKeyId};
+  const Envelope* const envelope = ValueOf(ChooseEnvelope(to));
   const ByteView text = AsBytes("plaintext");
   Bytes sealed(ValueOf(envelope->SealedBytes(to, text.size(), {})));
   envelope->Seal(to, Encapsulation(sent), text, {}, sealed);
@@ -88,7 +88,9 @@ Parser Messages(const Scheme* scheme) {
     const auto message = envelope->Parse(to, input, {});
     if (!message.ok()) return false;
     Bytes plaintext(message->body.size());
-    if (!envelope->Open(*message, sent.secret, plaintext).ok()) return false;
+    Opening opening{*message, sent.secret, plaintext};
+    envelope->Open(to, {&opening, 1});
+    if (!opening.result.ok()) return false;
     Require(AsText(plaintext) == "plaintext", "no forgery opens");
     return true;
   };

@@ -6,6 +6,7 @@ cc_test(
     srcs = ["portability_test.cc"],
     linkopts = ["-pthread"],
     deps = [
+        "//core/base:aes_gcm",
         "//core/envelopes",
         "//core/schemes:registry",
         "//core/simd:isa",

@@ -8,6 +8,7 @@
 #include <map>
 #include <string>
 
+#include "core/base/aes_gcm.h"
 #include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
@@ -47,6 +48,24 @@ class OddBuffers {
   std::deque<Bytes> buffers_;
 };
 
+void ExchangeMessages(const Addressee& to, const Encapsulation& sent, OddBuffers& odd) {
+  const Envelope& envelope = *ValueOf(ChooseEnvelope(to));
+  const Bytes plaintext(300, 7);
+  const MutableByteView message =
+      odd.Copy(Bytes(ValueOf(envelope.SealedBytes(to, plaintext.size(), {}))));
+  envelope.Seal(to, Encapsulation(sent), odd.Copy(plaintext), {}, message);
+  std::vector<Opening> openings(3);
+  for (Opening& opening : openings) {
+    opening = {ValueOf(envelope.Parse(to, message, {})), odd.Copy(sent.secret),
+               odd.Copy(Bytes(plaintext.size()))};
+  }
+  envelope.Open(to, openings);
+  for (const Opening& opening : openings) {
+    EXPECT_TRUE(opening.result.ok());
+    EXPECT_TRUE(std::ranges::equal(opening.plaintext, plaintext));
+  }
+}
+
 void UseKey(const Scheme& scheme, const KeyPair& key, Isa isa) {
   OddBuffers odd;
   const ByteView private_key = odd.Copy(key.private_key);
@@ -65,17 +84,13 @@ void UseKey(const Scheme& scheme, const KeyPair& key, Isa isa) {
     ASSERT_TRUE(std::ranges::equal(secrets.subspan(i * size, size), sent.secret)) << "item " << i;
   }
 
-  const Bytes plaintext(300, 7);
-  const Addressee to{scheme, "a/1"};
-  for (const EnvelopeKind kind : scheme.info().envelopes) {
-    const Envelope& envelope = *ValueOf(ChooseEnvelope(scheme, kind));
-    const MutableByteView message =
-        odd.Copy(Bytes(ValueOf(envelope.SealedBytes(to, plaintext.size(), {}))));
-    envelope.Seal(to, Encapsulation(sent), odd.Copy(plaintext), {}, message);
-    const MutableByteView opened = odd.Copy(Bytes(plaintext.size()));
-    EXPECT_TRUE(
-        envelope.Open(ValueOf(envelope.Parse(to, message, {})), secrets.first(size), opened).ok());
-    EXPECT_TRUE(std::ranges::equal(opened, plaintext));
+  ExchangeMessages({scheme, "a/1"}, sent, odd);
+  if (scheme.info().hpke_kem_id == 0) return;
+  for (const char* suite :
+       {"hkdf-sha256,aes-128-gcm", "hkdf-sha512,aes-256-gcm", "shake128,chacha20-poly1305"}) {
+    const HpkeOptions options = ValueOf(ParseHpkeSuite(suite));
+    if (!ChooseEnvelope({scheme, "a/1", &options}).ok() && !AesGcm::Available()) continue;
+    ExchangeMessages({scheme, "a/1", &options, isa}, sent, odd);
   }
 }
 

@@ -36,6 +36,16 @@ kernel_library(
 )
 
 kernel_library(
+    name = "sha2",
+    srcs = ["sha2.cc"],
+    deps = [
+        ":lanes",
+        ":tables",
+        "//core/base:secret",
+    ],
+)
+
+kernel_library(
     name = "sort",
     srcs = ["sort.cc"],
     deps = [

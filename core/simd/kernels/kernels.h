@@ -1,4 +1,4 @@
-// The vector code under keccak.h and sort.h, which give the contracts.
+// The vector code under keccak.h, sha2.h and sort.h, which give the contracts.
 #pragma once
 
 #include <cstddef>
@@ -18,6 +18,23 @@ struct KeccakKernels {
   void (*hash_rows)(Sponge sponge, Rows in, MutableRows out, size_t count);
 };
 PQBATCH_DECLARE_KERNELS(KeccakKernels)
+
+enum class Sha2 { kSha256, kSha384, kSha512 };
+
+[[gnu::always_inline]] constexpr size_t DigestBytes(Sha2 hash) {
+  return 32 + 16 * static_cast<size_t>(hash);
+}
+
+// A row of `pads` is the hash's state after the key's inner pad block, then after its outer one.
+inline constexpr size_t kHmacPadBytes = 128;
+
+struct Sha2Kernels {
+  void (*hash_rows)(Sha2 hash, Rows in, MutableRows out, size_t count);
+  void (*pad_keys)(Sha2 hash, Rows keys, MutableRows pads, size_t count);
+  void (*hmac_rows)(Sha2 hash, Rows pads, const Rows* parts, size_t part_count, MutableRows out,
+                    size_t count);
+};
+PQBATCH_DECLARE_KERNELS(Sha2Kernels)
 
 struct SortKernels {
   void (*sort32)(int32_t* values, size_t count, size_t lists);

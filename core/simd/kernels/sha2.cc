@@ -1,0 +1,254 @@
+// Word j of each vector belongs to message j, so one compression serves a vector of messages.
+// SHA-256 and SHA-512 are one source: they differ in the word, the rotations and the rounds.
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "core/base/bytes.h"
+#include "core/base/secret.h"
+#include "core/simd/kernels/kernels.h"
+#include "core/simd/kernels/lanes.h"
+
+namespace pqbatch::simd::PQBATCH_TARGET {
+namespace {
+
+// The first 64 bits after the point in the square roots of the first 16 primes, and in the cube
+// roots of the first 80. SHA-256 takes the first 32 bits of each.
+constexpr uint64_t kSquareRoots[16] = {
+    0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1,
+    0x510e527fade682d1, 0x9b05688c2b3e6c1f, 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179,
+    0xcbbb9d5dc1059ed8, 0x629a292a367cd507, 0x9159015a3070dd17, 0x152fecd8f70e5939,
+    0x67332667ffc00b31, 0x8eb44a8768581511, 0xdb0c2e0d64f98fa7, 0x47b5481dbefa4fa4};
+constexpr uint64_t kCubeRoots[80] = {
+    0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc,
+    0x3956c25bf348b538, 0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118,
+    0xd807aa98a3030242, 0x12835b0145706fbe, 0x243185be4ee4b28c, 0x550c7dc3d5ffb4e2,
+    0x72be5d74f27b896f, 0x80deb1fe3b1696b1, 0x9bdc06a725c71235, 0xc19bf174cf692694,
+    0xe49b69c19ef14ad2, 0xefbe4786384f25e3, 0x0fc19dc68b8cd5b5, 0x240ca1cc77ac9c65,
+    0x2de92c6f592b0275, 0x4a7484aa6ea6e483, 0x5cb0a9dcbd41fbd4, 0x76f988da831153b5,
+    0x983e5152ee66dfab, 0xa831c66d2db43210, 0xb00327c898fb213f, 0xbf597fc7beef0ee4,
+    0xc6e00bf33da88fc2, 0xd5a79147930aa725, 0x06ca6351e003826f, 0x142929670a0e6e70,
+    0x27b70a8546d22ffc, 0x2e1b21385c26c926, 0x4d2c6dfc5ac42aed, 0x53380d139d95b3df,
+    0x650a73548baf63de, 0x766a0abb3c77b2a8, 0x81c2c92e47edaee6, 0x92722c851482353b,
+    0xa2bfe8a14cf10364, 0xa81a664bbc423001, 0xc24b8b70d0f89791, 0xc76c51a30654be30,
+    0xd192e819d6ef5218, 0xd69906245565a910, 0xf40e35855771202a, 0x106aa07032bbd1b8,
+    0x19a4c116b8d2d0c8, 0x1e376c085141ab53, 0x2748774cdf8eeb99, 0x34b0bcb5e19b48a8,
+    0x391c0cb3c5c95a63, 0x4ed8aa4ae3418acb, 0x5b9cca4f7763e373, 0x682e6ff3d6b2b8a3,
+    0x748f82ee5defb2fc, 0x78a5636f43172f60, 0x84c87814a1f0ab72, 0x8cc702081a6439ec,
+    0x90befffa23631e28, 0xa4506cebde82bde9, 0xbef9a3f7b2c67915, 0xc67178f2e372532b,
+    0xca273eceea26619c, 0xd186b8c721c0c207, 0xeada7dd6cde0eb1e, 0xf57d4f7fee6ed178,
+    0x06f067aa72176fba, 0x0a637dc5a2c898a6, 0x113f9804bef90dae, 0x1b710b35131c471b,
+    0x28db77f523047d84, 0x32caab7b40c72493, 0x3c9ebe0a15c9bebc, 0x431d67c49c100d4c,
+    0x4cc5d4becb3e42b6, 0x597f299cfc657e2a, 0x5fcb6fab3ad6faec, 0x6c44198c4a475817};
+
+// FIPS 180-4, sections 4.1.2 and 4.1.3. The last distance of each small sigma is a shift.
+struct Narrow {
+  using Word = uint32_t;
+  using Vector = uint32_t __attribute__((vector_size(sizeof(Words))));
+  static constexpr int kRounds = 64;
+  static constexpr int kBigSigma[2][3] = {{2, 13, 22}, {6, 11, 25}};
+  static constexpr int kSmallSigma[2][3] = {{7, 18, 3}, {17, 19, 10}};
+};
+
+struct Wide {
+  using Word = uint64_t;
+  using Vector = Words;
+  static constexpr int kRounds = 80;
+  static constexpr int kBigSigma[2][3] = {{28, 34, 39}, {14, 18, 41}};
+  static constexpr int kSmallSigma[2][3] = {{1, 8, 7}, {19, 61, 6}};
+};
+
+PQBATCH_INLINE uint32_t SwapBytes(uint32_t word) { return __builtin_bswap32(word); }
+PQBATCH_INLINE uint64_t SwapBytes(uint64_t word) { return __builtin_bswap64(word); }
+
+// Works on rows first .. first + count - 1. V is the family's vector, or its word for one row.
+template <typename Family, typename V>
+class Group {
+ public:
+  Group(Sha2 hash, size_t first, size_t count) : hash_(hash), first_(first), count_(count) {}
+
+  void Hash(Rows in, MutableRows out) {
+    Start();
+    Finish(0, &in, 1);
+    StoreState(out, 0, out.size);
+  }
+
+  void PadKeys(Rows keys, MutableRows pads) {
+    uint8_t blocks[kWays][kBlockBytes] = {};
+    for (size_t way = 0; way < count_ && keys.size > 0; ++way) {
+      std::memcpy(blocks[way], keys[first_ + way], keys.size);
+    }
+    V key[16];
+    Gather(blocks[0], kBlockBytes, key, 16);
+    for (size_t outer = 0; outer < 2; ++outer) {
+      const Word pad = ~Word{0} / 0xff * (outer ? 0x5c : 0x36);
+      for (int i = 0; i < 16; ++i) block_[i] = key[i] ^ pad;
+      Start();
+      Compress();
+      StoreState(pads, outer * kStateBytes, kStateBytes);
+    }
+  }
+
+  void Hmac(Rows pads, const Rows* parts, size_t part_count, MutableRows out) {
+    Gather(pads[first_], pads.stride, state_, 8);
+    Finish(kBlockBytes, parts, part_count);
+    const size_t words = DigestBytes(hash_) / sizeof(Word);
+    for (size_t i = 0; i < 16; ++i) block_[i] = i < words ? state_[i] : V{};
+    block_[words] |= Word{1} << (kWordBits - 1);
+    block_[15] |= static_cast<Word>(8 * (kBlockBytes + DigestBytes(hash_)));
+    Gather(pads[first_] + kStateBytes, pads.stride, state_, 8);
+    Compress();
+    StoreState(out, 0, out.size);
+  }
+
+ private:
+  using Word = typename Family::Word;
+  static constexpr int kWordBits = 8 * sizeof(Word);
+  static constexpr size_t kWays = sizeof(V) * 8 / kWordBits;
+  static constexpr size_t kStateBytes = 8 * sizeof(Word);
+  static constexpr size_t kBlockBytes = 16 * sizeof(Word);
+
+  PQBATCH_INLINE static Word Leading(uint64_t root) { return root >> (64 - kWordBits); }
+  PQBATCH_INLINE static V Rotate(V x, int bits) { return (x >> bits) | (x << (kWordBits - bits)); }
+  PQBATCH_INLINE static V BigSigma(V x, const int (&by)[3]) {
+    return Xor3(Rotate(x, by[0]), Rotate(x, by[1]), Rotate(x, by[2]));
+  }
+  PQBATCH_INLINE static V SmallSigma(V x, const int (&by)[3]) {
+    return Xor3(Rotate(x, by[0]), Rotate(x, by[1]), x >> by[2]);
+  }
+
+  void Start() {
+    const uint64_t* roots = kSquareRoots + (hash_ == Sha2::kSha384 ? 8 : 0);
+    for (int i = 0; i < 8; ++i) state_[i] = V{} | Leading(roots[i]);
+  }
+
+  // Takes the block into the state, and overwrites it with the message schedule.
+  [[gnu::noinline]] void Compress() {
+    V* const w = block_;
+    V v[8];
+    PQBATCH_UNROLL
+    for (int i = 0; i < 8; ++i) v[i] = state_[i];
+    for (int round = 0; round < Family::kRounds; round += 16) {
+      PQBATCH_UNROLL
+      for (int i = 0; i < 16; ++i) {
+        // The variables stay in place, and their names move: a is at -i, b at 1 - i, and so on.
+        const V a = v[-i & 7], b = v[(1 - i) & 7], c = v[(2 - i) & 7];
+        const V e = v[(4 - i) & 7], f = v[(5 - i) & 7], g = v[(6 - i) & 7];
+        V& d = v[(3 - i) & 7];
+        V& h = v[(7 - i) & 7];
+        h += w[i] + Leading(kCubeRoots[round + i]) + Blend(e, f, g) +
+             BigSigma(e, Family::kBigSigma[1]);
+        d += h;
+        h += Blend(a ^ b, c, b) + BigSigma(a, Family::kBigSigma[0]);
+        if (round + 16 == Family::kRounds) continue;
+        w[i] += SmallSigma(w[(i + 1) & 15], Family::kSmallSigma[0]) + w[(i + 9) & 15] +
+                SmallSigma(w[(i + 14) & 15], Family::kSmallSigma[1]);
+      }
+    }
+    PQBATCH_UNROLL
+    for (int i = 0; i < 8; ++i) state_[i] += v[i];
+  }
+
+  template <size_t... kWay>
+  PQBATCH_INLINE static V WordOfEach(const uint8_t* const* rows, size_t offset,
+                                     std::index_sequence<kWay...>) {
+    return V{SwapBytes(Load<Word>(rows[kWay] + offset))...};
+  }
+
+  // Reads big-endian words from each of the group's rows, the first of which is at `from`.
+  void Gather(const uint8_t* from, size_t stride, V* to, size_t words) const {
+    const uint8_t* rows[kWays];
+    for (size_t way = 0; way < kWays; ++way) rows[way] = from + stride * std::min(way, count_ - 1);
+    for (size_t i = 0; i < words; ++i) {
+      to[i] = stride == 0 ? V{} | SwapBytes(Load<Word>(from + i * sizeof(Word)))
+                          : WordOfEach(rows, i * sizeof(Word), std::make_index_sequence<kWays>());
+    }
+  }
+
+  // Writes the state's first `size` bytes at `offset` in each row.
+  void StoreState(MutableRows out, size_t offset, size_t size) const {
+    for (size_t way = 0; way < count_; ++way) {
+      const uint8_t* from = reinterpret_cast<const uint8_t*>(state_) + way * sizeof(Word);
+      uint8_t* to = out[first_ + way] + offset;
+      for (size_t i = 0; i < size / sizeof(Word); ++i, from += sizeof(V), to += sizeof(Word)) {
+        Store(to, SwapBytes(Load<Word>(from)));
+      }
+      if (size % sizeof(Word) == 0) continue;
+      const Word last = SwapBytes(Load<Word>(from));
+      std::memcpy(to, &last, size % sizeof(Word));
+    }
+  }
+
+  // Takes in the parts and the padding. The state has taken `size` bytes, in whole blocks.
+  void Finish(size_t size, const Rows* parts, size_t part_count) {
+    bool shared = true;  // Then one copy of each block serves every lane.
+    for (size_t i = 0; i < part_count; ++i) {
+      shared &= parts[i].stride == 0 || parts[i].size == 0;
+      size += parts[i].size;
+    }
+    uint8_t padding[2 * kBlockBytes] = {0x80};
+    const size_t padding_size = RoundUp(size + 1 + 2 * sizeof(Word), kBlockBytes) - size;
+    Store(padding + padding_size - 8, SwapBytes(uint64_t{8} * size));
+
+    uint8_t blocks[kWays][kBlockBytes];
+    size_t used = 0;
+    for (size_t i = 0; i <= part_count; ++i) {
+      const Rows part = i < part_count ? parts[i] : Rows{padding, 0, padding_size};
+      for (size_t offset = 0; offset < part.size;) {
+        const size_t step = std::min(kBlockBytes - used, part.size - offset);
+        for (size_t way = 0; way < (shared ? 1 : count_); ++way) {
+          std::memcpy(blocks[way] + used, part[first_ + way] + offset, step);
+        }
+        offset += step;
+        used = (used + step) % kBlockBytes;
+        if (used != 0) continue;
+        Gather(blocks[0], shared ? 0 : kBlockBytes, block_, 16);
+        Compress();
+      }
+    }
+  }
+
+  V state_[8];
+  V block_[16];
+  Sha2 hash_;
+  size_t first_;
+  size_t count_;
+};
+
+template <typename Family, typename Job>
+[[gnu::noinline]] void RunGroups(Sha2 hash, size_t count, Job job) {
+  using Vector = typename Family::Vector;
+  constexpr size_t kWays = sizeof(Vector) / sizeof(typename Family::Word);
+  for (size_t first = 0; first < count; first += kWays) {
+    if (count - first == 1) return job(Group<Family, typename Family::Word>(hash, first, 1));
+    job(Group<Family, Vector>(hash, first, std::min(count - first, kWays)));
+  }
+}
+
+template <typename Job>
+void ForEachGroup(Sha2 hash, size_t count, Job job) {
+  const StackWiper wiper(160 * sizeof(Words) + 2048);
+  if (hash == Sha2::kSha256) return RunGroups<Narrow>(hash, count, job);
+  RunGroups<Wide>(hash, count, job);
+}
+
+void HashRows(Sha2 hash, Rows in, MutableRows out, size_t count) {
+  ForEachGroup(hash, count, [&](auto&& group) { group.Hash(in, out); });
+}
+
+void PadKeys(Sha2 hash, Rows keys, MutableRows pads, size_t count) {
+  ForEachGroup(hash, count, [&](auto&& group) { group.PadKeys(keys, pads); });
+}
+
+void HmacRows(Sha2 hash, Rows pads, const Rows* parts, size_t part_count, MutableRows out,
+              size_t count) {
+  ForEachGroup(hash, count, [&](auto&& group) { group.Hmac(pads, parts, part_count, out); });
+}
+
+}  // namespace
+
+const Sha2Kernels kSha2Kernels = {
+    .hash_rows = HashRows, .pad_keys = PadKeys, .hmac_rows = HmacRows};
+
+}  // namespace pqbatch::simd::PQBATCH_TARGET
