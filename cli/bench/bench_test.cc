@@ -52,6 +52,12 @@ TEST(BenchTest, MeasuresWhatTheFlagsChoose) {
   EXPECT_THAT(outcome.out, HasSubstr("mlkem768,decapsulate,portable,9,decrypt,"));
 }
 
+TEST(BenchTest, LibsodiumIsAPeerWithNoFlag) {
+  const Outcome outcome = RunBench({"--scheme", "dhkemx25519", "--batch_size", "8", "--time", "0"});
+  ASSERT_EQ(outcome.status, 0) << outcome.error;
+  EXPECT_THAT(outcome.out, HasSubstr("dhkemx25519, beside libsodium x25519"));
+}
+
 TEST(BenchTest, AWrongValueIsWrongUsage) {
   const std::vector<std::vector<std::string>> cases = {
       {"--scheme", "rsa"},     {"--isa", "sse2"},      {"--operation", "sign"},

@@ -95,7 +95,9 @@ TEST(TableTest, EveryRowIsComplete) {
     SCOPED_TRACE(row.name);
     EXPECT_FALSE(row.family.empty() || row.standing.empty() || row.envelopes.empty());
     EXPECT_TRUE(routine_families.contains(row.family)) << "CI watches none of its family";
-    if (row.bench.peer == Benchmarking::kNoPeer) continue;
+    EXPECT_EQ(row.hpke_kem_id != 0, std::ranges::count(row.envelopes, EnvelopeKind::kHpke) > 0);
+    if (row.bench.peer == Benchmarking::kNoPeer || row.bench.peer == Benchmarking::kLibsodium)
+      continue;
     const Benchmarking& same_bytes = RowOf(row.bench.peer_scheme.c_str()).bench;
     EXPECT_EQ(same_bytes.peer, row.bench.peer);
     EXPECT_NE(same_bytes.peer_name, "");
@@ -110,28 +112,44 @@ TEST(TableTest, EveryKnownAnswerIsRight) {
   }
 }
 
+// Decapsulates `count` of the cases in one call, from case `first` on and round again.
+void ExpectSecrets(const PreparedKey& key, const std::vector<CiphertextVector>& cases, size_t first,
+                   size_t count) {
+  std::vector<ByteView> ciphertexts;
+  std::string expected;
+  for (size_t i = first; i < first + count; ++i) {
+    const CiphertextVector& item = cases[i % cases.size()];
+    ciphertexts.emplace_back(item.ciphertext);
+    expected += Hex(item.shared_secret.value_or(Bytes()));
+  }
+  Bytes secrets(expected.size() / 2);
+  key.Decapsulate(ciphertexts, secrets);
+  EXPECT_EQ(Hex(secrets), expected) << count << " from " << cases[first].kind;
+}
+
 void ExpectVector(const Scheme& scheme, const KeyVector& key) {
   const Bytes public_key = scheme.DerivePublicKey(key.private_key, BestIsa()).value();
   EXPECT_EQ(Hex(Sha256({public_key})), key.public_key_sha256);
-  std::vector<ByteView> ciphertexts;
-  std::string expected;
+  std::vector<CiphertextVector> well_formed;
   for (const CiphertextVector& item : key.cases) {
     EXPECT_EQ(scheme.CheckCiphertext(item.ciphertext).ok(), item.shared_secret.has_value())
         << item.kind;
-    if (!item.shared_secret) continue;
-    ciphertexts.emplace_back(item.ciphertext);
-    expected += Hex(*item.shared_secret);
+    if (item.shared_secret) well_formed.push_back(item);
   }
-  ASSERT_FALSE(ciphertexts.empty());
+  ASSERT_FALSE(well_formed.empty());
+  // Enough to put every case in a full vector, where a batch shares any work.
+  const size_t together = scheme.info().pace.decapsulation_batch == 1
+                              ? well_formed.size()
+                              : RoundUp(well_formed.size(), 8);
   for (const Isa isa : SupportedIsas()) {
+    SCOPED_TRACE(ExactIsaName(isa));
     const auto prepared = scheme.Prepare(key.private_key, isa, Sha3_256({public_key})).value();
-    Bytes secrets(ciphertexts.size() * scheme.info().secret_bytes);
-    prepared->Decapsulate(ciphertexts, secrets);
-    EXPECT_EQ(Hex(secrets), expected) << ExactIsaName(isa);
+    for (size_t i = 0; i < well_formed.size(); ++i) ExpectSecrets(*prepared, well_formed, i, 1);
+    ExpectSecrets(*prepared, well_formed, 0, together);
   }
 }
 
-TEST(TableTest, EverySchemePassesItsVectors) {
+TEST(TableTest, EverySchemePassesItsVectorsAloneAndTogether) {
   for (const Scheme* scheme : AllSchemes()) {
     if (!HasVectors(scheme->name())) continue;
     SCOPED_TRACE(scheme->name());

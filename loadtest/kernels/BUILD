@@ -22,7 +22,9 @@ cc_library(
         "//core/base:status",
         "//core/schemes:registry",
         "//core/schemes:scheme",
+        "//core/schemes/x25519",
         "@system//:absl",
+        "@system//:sodium",
     ],
 )
 

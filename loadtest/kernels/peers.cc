@@ -3,12 +3,15 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <dlfcn.h>
+#include <sodium/crypto_box.h>
+#include <sodium/crypto_scalarmult.h>
 
 #include <filesystem>
 #include <memory>
 
 #include "core/base/status.h"
 #include "core/schemes/registry.h"
+#include "core/schemes/x25519/schemes.h"
 #include "core/simd/isa.h"
 
 namespace pqbatch::bench {
@@ -126,6 +129,26 @@ absl::StatusOr<PeerKem> FromLiboqs(void* handle, const Scheme& scheme) {
   };
 }
 
+// libsodium has no KEM, so it runs X25519 alone, and our hashing counts against us.
+PeerKem FromLibsodium() {
+  return {
+      .library = "libsodium",
+      .scheme = &BareX25519(),
+      .private_key_bytes = crypto_scalarmult_SCALARBYTES,
+      .generate_key = [](auto... arguments) { return crypto_box_keypair(arguments...) == 0; },
+      .encapsulate =
+          [](uint8_t* ciphertext, uint8_t* secret, const uint8_t* public_key) {
+            SecretBytes scalar(crypto_scalarmult_SCALARBYTES);
+            return crypto_box_keypair(ciphertext, scalar.data()) == 0 &&
+                   crypto_scalarmult(secret, scalar.data(), public_key) == 0;
+          },
+      .decapsulate =
+          [](uint8_t* secret, const uint8_t* ciphertext, const uint8_t* private_key) {
+            return crypto_scalarmult(secret, private_key, ciphertext) == 0;
+          },
+  };
+}
+
 }  // namespace
 
 absl::StatusOr<Peers> Peers::Load(const std::string& libmceliece, const std::string& liboqs) {
@@ -139,6 +162,7 @@ absl::StatusOr<std::optional<PeerKem>> Peers::For(const Scheme& scheme) const {
   const Benchmarking& bench = scheme.info().bench;
   std::optional<PeerKem> peer;
   if (bench.peer == Benchmarking::kNoPeer) return peer;
+  if (bench.peer == Benchmarking::kLibsodium) return std::optional(FromLibsodium());
   ASSIGN_OR_RETURN(const Scheme* const same_bytes, FindScheme(bench.peer_scheme));
   if (bench.peer == Benchmarking::kLibmceliece && libmceliece_ != nullptr) {
     ASSIGN_OR_RETURN(peer, FromLibmceliece(libmceliece_, *same_bytes));

@@ -1,4 +1,4 @@
-// Other people's libraries, loaded at run time to be timed beside ours.
+// Other people's libraries, to be timed beside ours. All but libsodium are loaded at run time.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -14,7 +14,7 @@ namespace pqbatch::bench {
 
 // One scheme in a peer library. The functions take one item, and return whether they succeeded.
 struct PeerKem {
-  std::string library;   // "libmceliece" or "liboqs".
+  std::string library;   // "libmceliece", "liboqs" or "libsodium".
   const Scheme* scheme;  // Ours with the same bytes.
   size_t private_key_bytes;
   std::function<bool(uint8_t* public_key, uint8_t* private_key)> generate_key;

@@ -10,11 +10,12 @@
 #include "core/base/constant_time.h"
 #include "core/base/secret.h"
 #include "core/base/stage_timer.h"
+#include "core/math/curve25519/kernels/kernels.h"
 
 namespace pqbatch::curve25519 {
 namespace {
 
-constexpr size_t kStackBytes = 8 << 10;
+constexpr size_t kStackBytes = 32 << 10;  // More than libsodium or the widest kernel uses.
 
 // Picks libsodium's quickest code for this CPU. Its portable code serves otherwise.
 [[maybe_unused]] const int kSodiumStatus = sodium_init();
@@ -42,6 +43,16 @@ void MultiplyOne(ByteView scalar, ByteView point, uint8_t* product) {
   Classify(product, kBytes);
 }
 
+// How many of `count` points go through lanes. A vector costs the same however full it is: as much
+// as libsodium takes for two to three points with AVX2, and for just over three with AVX-512.
+// Portable lanes have no multiplier of their own, and never pay.
+size_t CountForLanes(Isa isa, size_t count) {
+  if (isa == Isa::kPortable) return 0;
+  const size_t fewest = isa == Isa::kAvx2 ? 3 : 4;
+  const size_t left_over = count % KernelsFor(isa).lanes;
+  return left_over < fewest ? count - left_over : count;
+}
+
 }  // namespace
 
 Bytes PublicPoint(ByteView scalar) {
@@ -58,10 +69,11 @@ bool HasLowOrder(ByteView point) {
   return std::ranges::count(kLowOrderPoints, number) > 0;
 }
 
-void Multiply(Isa /*isa*/, ByteView scalar, std::span<const ByteView> points,
-              MutableRows products) {
+void Multiply(Isa isa, ByteView scalar, std::span<const ByteView> points, MutableRows products) {
   const StackWiper wiper(kStackBytes);
-  for (size_t i = 0; i < points.size(); ++i) MultiplyOne(scalar, points[i], products[i]);
+  const size_t in_lanes = CountForLanes(isa, points.size());
+  if (in_lanes > 0) KernelsFor(isa).multiply(scalar.data(), points.data(), products, in_lanes);
+  for (size_t i = in_lanes; i < points.size(); ++i) MultiplyOne(scalar, points[i], products[i]);
   EndStage("x25519");
 }
 

@@ -20,7 +20,8 @@ bool HasLowOrder(ByteView point);
 // Sets products[i] to the scalar times points[i], which is all zeros if that HasLowOrder.
 //   scalar, products  secret
 //   points            public
-// Cost: depends on the number of points alone. Wipes the stack that it used.
+// Cost: depends on the number of points alone, and is least per point at multiples of eight. Wipes
+// the stack that it used.
 void Multiply(Isa isa, ByteView scalar, std::span<const ByteView> points, MutableRows products);
 
 }  // namespace pqbatch::curve25519

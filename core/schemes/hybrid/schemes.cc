@@ -6,8 +6,8 @@
 #include "core/base/stage_timer.h"
 #include "core/base/status.h"
 #include "core/schemes/hybrid/combiner.h"
-#include "core/schemes/hybrid/x25519.h"
 #include "core/schemes/mlkem/schemes.h"
+#include "core/schemes/x25519/schemes.h"
 
 namespace pqbatch {
 namespace {
@@ -233,7 +233,7 @@ std::vector<const Scheme*> HybridSchemes(const std::vector<const Scheme*>& first
       if (mlkem->name() == "mlkem512") continue;  // It would save little beside a McEliece key.
       hybrids.push_back(new Hybrid(*mceliece, *mlkem, kWithMlKem));
     }
-    hybrids.push_back(new Hybrid(*mceliece, X25519Part(), kWithX25519));
+    hybrids.push_back(new Hybrid(*mceliece, BareX25519(), kWithX25519));
   }
   return hybrids;
 }

@@ -1,8 +1,12 @@
-package(default_visibility = ["//core:__subpackages__"])
+package(default_visibility = [
+    "//core:__subpackages__",
+    "//loadtest/kernels:__pkg__",
+])
 
 cc_library(
     name = "x25519",
     srcs = [
+        "bare.cc",
         "dhkem.cc",
         "low_order.h",
         "xwing.cc",
@@ -20,5 +24,17 @@ cc_library(
         "//core/simd:keccak",
         "@system//:absl",
         "@system//:crypto",
+    ],
+)
+
+cc_test(
+    name = "schemes_test",
+    size = "small",
+    srcs = ["schemes_test.cc"],
+    deps = [
+        ":x25519",
+        "//tests/support:testing",
+        "//tests/support:vectors",
+        "@system//:gtest_main",
     ],
 )

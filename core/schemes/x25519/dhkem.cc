@@ -83,10 +83,11 @@ SchemeInfo Row() {
           .damage_can_hide = true,
           .envelopes = {EnvelopeKind::kStandard, EnvelopeKind::kHpke},
           .hpke_kem_id = kKemId,
+          // Twelve points share an inversion between vectors of any width.
           .coverage = {.known_answer =
                            "7fd21abe37356c8f864513c1974ff98843cb005e18a4e639396396284ec7c5e5",
-                       .watched_batch = 0},
-          .bench = {.by_default = true}};
+                       .watched_batch = 12},
+          .bench = {.by_default = true, .peer = Benchmarking::kLibsodium}};
 }
 
 // The seed is the scalar, and a ciphertext is the sender's ephemeral point.

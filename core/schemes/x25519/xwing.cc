@@ -124,6 +124,7 @@ SchemeInfo Row() {
           .damage_can_hide = true,
           .envelopes = {EnvelopeKind::kStandard, EnvelopeKind::kHpke},
           .hpke_kem_id = 0x647a,
+          // Its batches are those of mlkem768 and dhkemx25519, which are watched.
           .coverage = {.known_answer =
                            "715f411858e0f87f062d1ccb6772c678fa6609a96384f892cfa8e91a4480b94a",
                        .at_start_up = true,

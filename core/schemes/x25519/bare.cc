@@ -1,7 +1,6 @@
-#include "core/schemes/hybrid/x25519.h"
-
 #include "core/base/random.h"
 #include "core/math/curve25519/x25519.h"
+#include "core/schemes/x25519/schemes.h"
 
 namespace pqbatch {
 namespace {
@@ -63,7 +62,7 @@ class X25519 : public Scheme {
 
 }  // namespace
 
-const Scheme& X25519Part() {
+const Scheme& BareX25519() {
   static const auto* const kScheme = new X25519;
   return *kScheme;
 }
