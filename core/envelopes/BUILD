@@ -47,3 +47,17 @@ cc_test(
         "@system//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "hpke_test",
+    size = "small",
+    srcs = ["hpke_test.cc"],
+    deps = [
+        ":envelopes",
+        "//core/schemes:registry",
+        "//core/simd:isa",
+        "//tests/support:testing",
+        "//tests/support:vectors",
+        "@system//:gtest_main",
+    ],
+)

@@ -13,6 +13,8 @@ cc_library(
     name = "checker",
     srcs = [
         "checker.cc",
+        "hpke_scenario.cc",
+        "hpke_scenario.h",
         "key_scenarios.cc",
         "key_scenarios.h",
         "scenarios.cc",

@@ -9,6 +9,7 @@
 #include "core/base/status.h"
 #include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
+#include "tests/constant_time/hpke_scenario.h"
 #include "tests/constant_time/key_scenarios.h"
 #include "tests/constant_time/plants.h"
 #include "tests/support/require.h"
@@ -145,6 +146,7 @@ std::vector<Scenario> Scenarios(bool thorough) {
         thorough ? std::max(coverage.routinely, coverage.thoroughly) : coverage.routinely;
     if (watched != Watched::kNothing) scenarios.push_back(SchemeScenario(*scheme, watched));
   }
+  scenarios.push_back(HpkeScenario());
   for (Scenario& scenario : KeyScenarios()) scenarios.push_back(std::move(scenario));
   return scenarios;
 }

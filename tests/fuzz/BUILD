@@ -18,6 +18,7 @@ cc_binary(
     name = "parsers",
     srcs = [
         "key_parsers.cc",
+        "message_parsers.cc",
         "parsers.h",
         "parsers_fuzzer.cc",
         "request_parsers.cc",
@@ -27,6 +28,7 @@ cc_binary(
     deps = [
         "//cli/io:text_forms",
         "//cli/io:user_files",
+        "//core/base:status",
         "//core/envelopes",
         "//core/math/mlkem",
         "//core/schemes:registry",

@@ -17,6 +17,7 @@ struct Parser {
 };
 
 std::vector<Parser> KeyParsers();
+std::vector<Parser> MessageParsers();
 std::vector<Parser> RequestParsers();
 
 }  // namespace pqbatch::checks

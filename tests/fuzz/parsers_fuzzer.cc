@@ -15,6 +15,7 @@ const std::vector<Parser>& Parsers() {
   static const auto* const kParsers = [] {
     auto* const all = new std::vector(pqbatch::checks::KeyParsers());
     for (const Parser& parser : pqbatch::checks::RequestParsers()) all->push_back(parser);
+    for (const Parser& parser : pqbatch::checks::MessageParsers()) all->push_back(parser);
     return all;
   }();
   return *kParsers;

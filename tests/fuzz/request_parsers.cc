@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
 #include "pqbatch/v1/kem.pb.h"
@@ -74,29 +73,6 @@ Parser Requests() {
   return {"request", accepts, {seed.SerializeAsString(), seed.batch().SerializeAsString()}};
 }
 
-// The secret is fixed, so only the sealed plaintext can come out.
-Parser Messages(const Scheme* scheme) {
-  const Encapsulation sent{Bytes(scheme->info().ciphertext_bytes),
-                           SecretBytes(scheme->info().secret_bytes, 1)};
-  const Addressee to{*scheme, kKeyId};
-  const Envelope* const envelope = ValueOf(ChooseEnvelope(to));
-  const ByteView text = AsBytes("plaintext");
-  Bytes sealed(ValueOf(envelope->SealedBytes(to, text.size(), {})));
-  envelope->Seal(to, Encapsulation(sent), text, {}, sealed);
-  const auto accepts = [=](ByteView input) {
-    MessageKeyId(input).IgnoreError();
-    const auto message = envelope->Parse(to, input, {});
-    if (!message.ok()) return false;
-    Bytes plaintext(message->body.size());
-    Opening opening{*message, sent.secret, plaintext};
-    envelope->Open(to, {&opening, 1});
-    if (!opening.result.ok()) return false;
-    Require(AsText(plaintext) == "plaintext", "no forgery opens");
-    return true;
-  };
-  return {absl::StrCat("message-", scheme->name()), accepts, {std::string(AsText(sealed))}};
-}
-
 // Any well-formed ciphertext has a secret, the same alone and among others.
 Parser Ciphertexts(const Scheme* scheme) {
   const SchemeInfo& info = scheme->info();
@@ -152,7 +128,6 @@ std::vector<Parser> RequestParsers() {
   constexpr size_t kQuickToMakeBytes = 300'000;  // A larger key takes long under the sanitizers.
   std::vector<Parser> parsers = {Requests(), Policies(), Names()};
   for (const Scheme* scheme : RoutineSchemes()) {
-    parsers.push_back(Messages(scheme));
     if (scheme->info().public_key_bytes < kQuickToMakeBytes) parsers.push_back(Ciphertexts(scheme));
   }
   return parsers;

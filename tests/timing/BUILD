@@ -7,6 +7,7 @@ cc_binary(
     tags = ["manual"],
     deps = [
         "//core/base:stage_timer",
+        "//core/envelopes",
         "//core/schemes:registry",
         "//core/simd:isa",
         "//tests/support:require",

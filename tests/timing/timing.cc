@@ -5,6 +5,9 @@
 // A are good under A and bad under B, and the other way round. Where a key lies in memory changes
 // the time too, so each round prepares both keys anew and counts as one sample.
 //
+// With HPKE, each ciphertext starts a message whose tag is bad, and opening that is timed too. So
+// the two classes are a bad tag and a wrong enc.
+//
 // Usage: timing [--isa NAME]... [--rounds N] [SCHEME...]
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_format.h>
@@ -18,6 +21,7 @@
 #include <random>
 
 #include "core/base/stage_timer.h"
+#include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
 #include "tests/support/require.h"
@@ -29,6 +33,8 @@ namespace {
 constexpr double kLimit = 5;      // Of |t|.
 constexpr size_t kRepeats = 8;    // In a round, of each pair of a key and a set of ciphertexts.
 constexpr size_t kDistinct = 16;  // Ciphertexts per key.
+
+constexpr HpkeOptions kSuite = {.kdf_id = 1, .aead_id = 1};  // HKDF-SHA256 and AES-128-GCM.
 
 // Runs within the timed span, after the decapsulation.
 using Plant = std::function<void(bool good)>;
@@ -71,12 +77,14 @@ struct Result {
 
 class Experiment {
  public:
-  Experiment(const Scheme& scheme, Isa isa) : scheme_(scheme), isa_(isa) {
+  Experiment(const Scheme& scheme, Isa isa, const HpkeOptions* hpke = nullptr)
+      : scheme_(scheme), isa_(isa), to_{scheme, "", hpke, isa} {
     for (size_t key = 0; key < 2; ++key) {
       keys_[key] = scheme.GenerateKey(isa);
       hashes_[key] = Sha3_256({keys_[key].public_key});
       for (Bytes& ciphertext : ciphertexts_[key]) {
-        ciphertext = ValueOf(scheme.Encapsulate(keys_[key].public_key, isa)).ciphertext;
+        Encapsulation sent = ValueOf(scheme.Encapsulate(keys_[key].public_key, isa));
+        ciphertext = hpke ? Forge(std::move(sent)) : sent.ciphertext;
       }
     }
   }
@@ -94,6 +102,33 @@ class Experiment {
   }
 
  private:
+  static constexpr size_t kPlaintextBytes = 64;
+
+  Bytes Forge(Encapsulation&& sent) const {
+    const Envelope& envelope = *ValueOf(ChooseEnvelope(to_));
+    Bytes message(ValueOf(envelope.SealedBytes(to_, kPlaintextBytes, {})));
+    envelope.Seal(to_, std::move(sent), Bytes(kPlaintextBytes), {}, message);
+    message.back() ^= 1;
+    return message;
+  }
+
+  void Open(const PreparedKey& key, std::span<const ByteView> messages,
+            MutableByteView secrets) const {
+    const Envelope& envelope = *ValueOf(ChooseEnvelope(to_));
+    const size_t size = scheme_.info().secret_bytes;
+    Bytes plaintext(kPlaintextBytes);
+    std::vector<Opening> openings(messages.size());
+    std::vector<ByteView> encs(messages.size());
+    for (size_t i = 0; i < messages.size(); ++i) {
+      openings[i] = {ValueOf(envelope.Parse(to_, messages[i], {})), secrets.subspan(i * size, size),
+                     plaintext};
+      encs[i] = openings[i].message.kem_ciphertext;
+    }
+    key.Decapsulate(encs, secrets);
+    envelope.Open(to_, openings);
+    Require(!openings.front().result.ok(), "neither class opens");
+  }
+
   // Entry 2k + c is the time of key k on the ciphertexts made for key c.
   std::array<double, 4> Round(size_t batch, const Plant& plant) {
     std::array<std::unique_ptr<PreparedKey>, 2> prepared;
@@ -111,7 +146,11 @@ class Experiment {
     std::array<Samples, 4> times;
     for (const size_t pair : order) {
       const uint64_t start = Cycles();
-      prepared[pair / 2]->Decapsulate(inputs[pair % 2], secrets);
+      if (to_.hpke) {
+        Open(*prepared[pair / 2], inputs[pair % 2], secrets);
+      } else {
+        prepared[pair / 2]->Decapsulate(inputs[pair % 2], secrets);
+      }
       if (plant) plant(pair / 2 == pair % 2);
       times[pair].Add(Cycles() - start);
     }
@@ -122,6 +161,7 @@ class Experiment {
 
   const Scheme& scheme_;
   Isa isa_;
+  Addressee to_;
   std::array<KeyPair, 2> keys_;
   std::array<Digest256, 2> hashes_;
   std::array<std::array<Bytes, kDistinct>, 2> ciphertexts_;
@@ -161,16 +201,17 @@ bool CatchesPlants(size_t rounds) {
   return branch && index;
 }
 
-bool IsClean(const Scheme& scheme, Isa isa, size_t rounds) {
-  Experiment experiment(scheme, isa);
+bool IsClean(const Scheme& scheme, Isa isa, const HpkeOptions* hpke, size_t rounds) {
+  Experiment experiment(scheme, isa, hpke);
   bool differs = false;
   for (const size_t batch : {size_t{1}, kBatchWidth}) {
     if (batch > scheme.info().pace.decapsulation_batch) break;
     const Result result = experiment.Run(batch, batch == 1 ? rounds : rounds / 8, nullptr);
     const std::string what =
         absl::StrFormat("%s, %s, %d: ", scheme.name(), ExactIsaName(isa), batch);
-    differs |= Report(what + "good against bad", result.good_less_bad);
-    differs |= Report(what + "key against key", result.a_less_b);
+    differs |= Report(what + (hpke ? "HPKE, bad tag against wrong enc" : "good against bad"),
+                      result.good_less_bad);
+    if (!hpke) differs |= Report(what + "key against key", result.a_less_b);
   }
   return !differs;
 }
@@ -204,7 +245,11 @@ int Main(const std::vector<std::string>& arguments) {
   }
   bool clean = true;
   for (const Isa isa : isas) {
-    for (const std::string& name : names) clean &= IsClean(*ValueOf(FindScheme(name)), isa, rounds);
+    for (const std::string& name : names) {
+      const Scheme& scheme = *ValueOf(FindScheme(name));
+      clean &= IsClean(scheme, isa, nullptr, rounds);
+      if (scheme.info().hpke_kem_id != 0) clean &= IsClean(scheme, isa, &kSuite, rounds);
+    }
   }
   return clean ? 0 : 1;
 }
