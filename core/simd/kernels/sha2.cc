@@ -94,7 +94,11 @@ class Group {
     Gather(pads[first_], pads.stride, state_, 8);
     Finish(kBlockBytes, parts, part_count);
     const size_t words = DigestBytes(hash_) / sizeof(Word);
-    for (size_t i = 0; i < 16; ++i) block_[i] = i < words ? state_[i] : V{};
+    for (int i = 0; i < 8; ++i) {
+      block_[i] = state_[i];
+      block_[8 + i] = V{};
+    }
+    if (hash_ == Sha2::kSha384) block_[6] = block_[7] = V{};
     block_[words] |= Word{1} << (kWordBits - 1);
     block_[15] |= static_cast<Word>(8 * (kBlockBytes + DigestBytes(hash_)));
     Gather(pads[first_] + kStateBytes, pads.stride, state_, 8);
