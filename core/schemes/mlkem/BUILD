@@ -20,8 +20,10 @@ cc_test(
     srcs = ["schemes_test.cc"],
     deps = [
         ":mlkem",
+        "//core/math/mlkem",
         "//core/math/mlkem:known_answers",
         "//tests/support:testing",
+        "//tests/support:vectors",
         "@system//:gtest_main",
     ],
 )

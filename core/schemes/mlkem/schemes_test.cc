@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "core/math/mlkem/known_answers.h"
+#include "core/math/mlkem/mlkem.h"
 #include "tests/support/testing.h"
+#include "tests/support/vectors.h"
 
 namespace pqbatch {
 namespace {
@@ -111,6 +113,27 @@ TEST_P(MlKemSchemeTest, FindsADamagedSecretVector) {
   Bytes key = Known("expanded_key");
   key[100] ^= 1;
   ExpectRefusal(scheme_.DerivePublicKey(key, isa_).status(), "secret vector does not belong");
+}
+
+TEST(MlKem512Test, EncapsulatesAsTheVectorsDo) {
+  constexpr mlkem::Params kParams = mlkem::kMlKem512;
+  int checked = 0;
+  for (const KeyVector& known : LoadVectors("mlkem512")) {
+    for (const CiphertextVector& item : known.cases) {
+      if (item.randomness.empty()) continue;
+      ++checked;
+      for (const Isa isa : SupportedIsas()) {
+        const SecretBytes key = mlkem::ExpandKey(kParams, isa, known.seed);
+        Bytes ciphertext(kParams.ciphertext_bytes());
+        Bytes secret(mlkem::kSymmetricBytes);
+        mlkem::PublicKey(kParams, isa, mlkem::PublicKeyOf(kParams, key))
+            .Encapsulate(item.randomness, ciphertext, secret);
+        EXPECT_EQ(ciphertext, item.ciphertext);
+        EXPECT_EQ(secret, item.shared_secret);
+      }
+    }
+  }
+  EXPECT_EQ(checked, 9);
 }
 
 }  // namespace

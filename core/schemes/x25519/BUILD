@@ -17,13 +17,12 @@ cc_library(
         "//core/base:random",
         "//core/base:secret",
         "//core/base:stage_timer",
-        "//core/base:status",
         "//core/math/curve25519",
         "//core/math/mlkem",
         "//core/schemes:scheme",
         "//core/simd:keccak",
+        "//core/simd:sha2",
         "@system//:absl",
-        "@system//:crypto",
     ],
 )
 
@@ -36,5 +35,6 @@ cc_test(
         "//tests/support:testing",
         "//tests/support:vectors",
         "@system//:gtest_main",
+        "@system//:sodium",
     ],
 )

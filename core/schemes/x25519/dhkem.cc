@@ -1,8 +1,4 @@
-#include <openssl/hmac.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <string_view>
 
 #include "core/base/random.h"
@@ -10,6 +6,7 @@
 #include "core/math/curve25519/x25519.h"
 #include "core/schemes/x25519/low_order.h"
 #include "core/schemes/x25519/schemes.h"
+#include "core/simd/sha2.h"
 
 namespace pqbatch {
 namespace {
@@ -19,33 +16,30 @@ using namespace std::string_view_literals;
 
 constexpr uint16_t kKemId = 0x0020;
 
-// What LabeledExtract and LabeledExpand put first. "KEM\0\x20" is the suite, and the "\0\x20"
-// before it is the length of the secret.
-constexpr std::string_view kExtractPrefix =
-    "HPKE-v1KEM\0\x20"
-    "eae_prk"sv;
-constexpr std::string_view kExpandPrefix = "\0\x20HPKE-v1KEM\0\x20shared_secret"sv;
-
-void Hmac(ByteView key, ByteView message, uint8_t* out) {
-  if (!HMAC(EVP_sha256(), key.data(), key.size(), message.data(), message.size(), out, nullptr)) {
-    std::abort();
-  }
-}
+// What LabeledExtract and LabeledExpand put first. In each, "KEM" and kKemId are the suite. The
+// second starts with the length of the secret.
+constexpr std::string_view kExtractPrefix = "HPKE-v1KEM\0\040eae_prk"sv;
+constexpr std::string_view kExpandPrefix = "\0\040HPKE-v1KEM\0\040shared_secret"sv;
 
 // ExtractAndExpand: turns each of X25519's products in `secrets` into the KEM's secret.
-void DeriveSecrets(Isa /*isa*/, std::span<const ByteView> sender_points, ByteView receiver_point,
+void DeriveSecrets(Isa isa, std::span<const ByteView> sender_points, ByteView receiver_point,
                    MutableByteView secrets) {
-  constexpr uint8_t kNoSalt[1] = {};
-  constexpr uint8_t kFirstBlock[] = {1};
-  SecretBytes key(kBytes);
-  for (size_t i = 0; i < sender_points.size(); ++i) {
-    const MutableByteView secret = secrets.subspan(i * kBytes, kBytes);
-    Hmac(kNoSalt, ConcatenateSecrets({AsBytes(kExtractPrefix), secret}), key.data());
-    Hmac(
-        key,
-        ConcatenateSecrets({AsBytes(kExpandPrefix), sender_points[i], receiver_point, kFirstBlock}),
-        secret.data());
+  constexpr simd::Sha2 kHash = simd::Sha2::kSha256;
+  constexpr uint8_t kNoSalt[kBytes] = {};
+  constexpr size_t kContextBytes = 2 * kBytes;
+  const size_t count = sender_points.size();
+  Bytes contexts(count * kContextBytes);
+  for (size_t i = 0; i < count; ++i) {
+    std::ranges::copy(sender_points[i], &contexts[i * kContextBytes]);
+    std::ranges::copy(receiver_point, &contexts[i * kContextBytes + kBytes]);
   }
+  const Scratch<uint8_t> keys(count * kBytes);
+  simd::HmacKeys(isa, kHash, simd::Repeated(kNoSalt), count)
+      .Mac({simd::Repeated(AsBytes(kExtractPrefix)), {secrets.data(), kBytes, kBytes}},
+           {keys.data(), kBytes, kBytes});
+  simd::HmacKeys(isa, kHash, {keys.data(), kBytes, kBytes}, count)
+      .Expand(simd::Repeated(AsBytes(kExpandPrefix)),
+              {contexts.data(), kContextBytes, kContextBytes}, {secrets.data(), kBytes, kBytes});
   EndStage("hkdf");
 }
 
@@ -55,6 +49,7 @@ class DhKemKey : public PreparedKey {
       : isa_(isa), scalar_(scalar.begin(), scalar.end()), point_(curve25519::PublicPoint(scalar)) {}
 
   void Decapsulate(std::span<const ByteView> ciphertexts, MutableByteView secrets) const override {
+    if (ciphertexts.empty()) return;
     curve25519::Multiply(isa_, scalar_, ciphertexts, {secrets.data(), kBytes, kBytes});
     DeriveSecrets(isa_, ciphertexts, point_, secrets);
   }

@@ -3,8 +3,11 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sodium/randombytes.h>
+#include <sodium/randombytes_sysrandom.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "tests/support/testing.h"
 #include "tests/support/vectors.h"
@@ -72,6 +75,39 @@ TEST_P(X25519SchemeTest, GivesEachItemItsOwnSecretAtAnyBatchSize) {
       EXPECT_EQ(Hex(secrets), expected.substr(0, 64 * count)) << ExactIsaName(isa) << " " << count;
     }
   }
+}
+
+// Encapsulates with `randomness` in place of the system's.
+Encapsulation EncapsulateWith(ByteView randomness, ByteView public_key, Isa isa) {
+  static ByteView left;
+  left = randomness;
+  randombytes_implementation replay = randombytes_sysrandom_implementation;
+  replay.buf = [](void* out, size_t size) {
+    ASSERT_LE(size, left.size());
+    std::memcpy(out, left.data(), size);
+    left = left.subspan(size);
+  };
+  randombytes_set_implementation(&replay);
+  Encapsulation sent = XWingSchemes().front()->Encapsulate(public_key, isa).value();
+  randombytes_set_implementation(&randombytes_sysrandom_implementation);
+  return sent;
+}
+
+TEST(XWingTest, EncapsulatesAsTheVectorsDo) {
+  int checked = 0;
+  for (const KeyVector& known : LoadVectors("xwing")) {
+    for (const CiphertextVector& item : known.cases) {
+      if (item.randomness.empty()) continue;
+      ++checked;
+      for (const Isa isa : SupportedIsas()) {
+        const KeyPair key = XWingSchemes().front()->KeyFromSeed(known.seed, isa).value();
+        const Encapsulation sent = EncapsulateWith(item.randomness, key.public_key, isa);
+        EXPECT_EQ(Hex(sent.ciphertext), Hex(item.ciphertext));
+        EXPECT_EQ(Hex(sent.secret), Hex(item.shared_secret.value_or(Bytes())));
+      }
+    }
+  }
+  EXPECT_EQ(checked, 6);
 }
 
 TEST(XWingTest, RefusesAPublicKeyWhoseMlKemPartIsNotReduced) {
