@@ -4,6 +4,33 @@ package(default_visibility = [
 ])
 
 cc_library(
+    name = "age_keys",
+    srcs = ["age_keys.cc"],
+    hdrs = ["age_keys.h"],
+    deps = [
+        ":bech32",
+        ":text_shape",
+        "//core/base:bytes",
+        "//core/base:secret",
+        "//core/schemes:registry",
+        "//core/schemes:scheme",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "bech32",
+    srcs = ["bech32.cc"],
+    hdrs = ["bech32.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:secret",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
     name = "der_keys",
     srcs = ["der_keys.cc"],
     hdrs = ["der_keys.h"],
@@ -23,6 +50,7 @@ cc_library(
     hdrs = ["flags.h"],
     deps = [
         "//cli:command",
+        "//core/envelopes",
         "//core/schemes:registry",
         "//core/schemes:scheme",
         "//keystore:key_id",
@@ -88,6 +116,7 @@ cc_library(
     srcs = ["text_forms.cc"],
     hdrs = ["text_forms.h"],
     deps = [
+        ":text_shape",
         "//core/base:bytes",
         "//core/base:constant_time",
         "//core/base:secret",
@@ -99,10 +128,22 @@ cc_library(
 )
 
 cc_library(
+    name = "text_shape",
+    srcs = ["text_shape.cc"],
+    hdrs = ["text_shape.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/base:constant_time",
+        "//core/base:secret",
+    ],
+)
+
+cc_library(
     name = "user_files",
     srcs = ["user_files.cc"],
     hdrs = ["user_files.h"],
     deps = [
+        ":age_keys",
         ":der_keys",
         ":size_error",
         ":text_forms",
@@ -115,6 +156,7 @@ cc_library(
         "//core/schemes/qcmdpc",
         "//core/simd:isa",
         "//keystore:key_file",
+        "//keystore:key_id",
         "//keystore:wrapping_key",
         "@system//:absl",
     ],
@@ -128,6 +170,7 @@ cc_test(
         "user_files_test.cc",
     ],
     deps = [
+        ":bech32",
         ":text_forms",
         ":user_files",
         "//core/schemes:registry",

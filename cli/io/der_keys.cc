@@ -22,6 +22,8 @@ constexpr uint8_t kOid = V_ASN1_OBJECT;
 constexpr uint8_t kSequence = V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED;
 constexpr uint8_t kMlKemSeed = V_ASN1_CONTEXT_SPECIFIC;  // [0] IMPLICIT OCTET STRING.
 
+using OidPtr = std::unique_ptr<ASN1_OBJECT, decltype(&ASN1_OBJECT_free)>;
+
 struct Element {
   uint8_t tag;
   ByteView whole;
@@ -71,9 +73,8 @@ std::optional<DerKey> WithAlgorithm(DerKey::Kind kind, const Element& algorithm,
   constexpr size_t kMaxOidBytes = 32;
   if (!StartsWith(members, {kOid}) || members[0].whole.size() > kMaxOidBytes) return std::nullopt;
   const uint8_t* start = members[0].whole.data();
-  const std::unique_ptr<ASN1_OBJECT, decltype(&ASN1_OBJECT_free)> oid(
-      d2i_ASN1_OBJECT(nullptr, &start, static_cast<long>(members[0].whole.size())),
-      ASN1_OBJECT_free);
+  const OidPtr oid(d2i_ASN1_OBJECT(nullptr, &start, static_cast<long>(members[0].whole.size())),
+                   ASN1_OBJECT_free);
   char text[5 * kMaxOidBytes];
   if (!oid || OBJ_obj2txt(text, sizeof text, oid.get(), /*no_name=*/1) <= 0) {
     ERR_clear_error();
@@ -83,6 +84,32 @@ std::optional<DerKey> WithAlgorithm(DerKey::Kind kind, const Element& algorithm,
 }
 
 SecretBytes Copy(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
+
+SecretBytes Encode(uint8_t tag, std::initializer_list<ByteView> parts) {
+  const SecretBytes contents = ConcatenateSecrets(parts);
+  uint8_t header[2 + sizeof(int)];
+  uint8_t* end = header;
+  ASN1_put_object(&end, (tag & V_ASN1_CONSTRUCTED) != 0, static_cast<int>(contents.size()),
+                  tag & V_ASN1_PRIMITIVE_TAG, tag & V_ASN1_PRIVATE);
+  return ConcatenateSecrets({ByteView(header, end), contents});
+}
+
+SecretBytes EncodeAlgorithm(const Scheme& scheme) {
+  const OidPtr oid(OBJ_txt2obj(scheme.info().oids[0].c_str(), /*no_name=*/1), ASN1_OBJECT_free);
+  return Encode(kSequence, {Encode(kOid, {{OBJ_get0_data(oid.get()), OBJ_length(oid.get())}})});
+}
+
+constexpr uint8_t kNoTag = 0;
+
+// The element that PKCS#8 puts around a private key, if the identifier's standard defines one.
+std::optional<uint8_t> PrivateKeyTag(const Scheme& scheme) {
+  if (!HasSpki(scheme)) return std::nullopt;
+  const std::string& oid = scheme.info().oids[0];
+  if (oid.starts_with("2.16.840.1.101.3.4.4.")) return kMlKemSeed;  // NIST's KEMs.
+  if (oid == "1.3.101.110") return kOctetString;                    // X25519, in RFC 8410.
+  if (oid == "1.3.6.1.4.1.62253.25722") return kNoTag;              // X-Wing.
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -102,16 +129,15 @@ std::optional<DerKey> ParseDerKey(ByteView der) {
   return std::nullopt;
 }
 
-std::string SchemeOfOid(const std::string& oid) {
+const Scheme* SchemeOfOid(const std::string& oid) {
   for (const Scheme* scheme : AllSchemes()) {
-    if (std::ranges::count(scheme->info().oids, oid) > 0) return scheme->name();
+    if (std::ranges::count(scheme->info().oids, oid) > 0) return scheme;
   }
-  // It has no row, but is common enough for an error to name it.
-  return oid == "2.16.840.1.101.3.4.4.1" ? "mlkem512" : "";
+  return nullptr;
 }
 
 UnwrappedKey UnwrapPrivateKey(ByteView contents, const Scheme& scheme) {
-  if (scheme.IsPrivateKeySize(contents.size())) return {Copy(contents), {}};  // Botan.
+  if (scheme.IsPrivateKeySize(contents.size())) return {Copy(contents), {}};  // Botan, X-Wing.
   const Elements outer = Split(contents);
   if (outer.size() == 1 && (outer[0].tag == kOctetString || outer[0].tag == kMlKemSeed)) {
     return {Copy(outer[0].contents), {}};
@@ -137,6 +163,25 @@ ByteView UnwrapPublicKey(ByteView contents, const Scheme& scheme) {
   if (contents.size() == scheme.info().public_key_bytes) return contents;
   const Elements members = Members(contents);
   return members.size() == 1 && members[0].tag == kOctetString ? members[0].contents : contents;
+}
+
+bool HasSpki(const Scheme& scheme) { return !scheme.info().oids.empty(); }
+
+bool HasPkcs8(const Scheme& scheme) { return PrivateKeyTag(scheme).has_value(); }
+
+SecretBytes EncodeSpki(const Scheme& scheme, ByteView public_key) {
+  constexpr uint8_t kUnusedBits[] = {0};
+  return Encode(kSequence,
+                {EncodeAlgorithm(scheme), Encode(kBitString, {kUnusedBits, public_key})});
+}
+
+SecretBytes EncodePkcs8(const Scheme& scheme, ByteView private_key) {
+  constexpr uint8_t kVersion[] = {0};
+  const bool expanded = private_key.size() == scheme.info().expanded_private_key_bytes;
+  const uint8_t tag = expanded ? kOctetString : *PrivateKeyTag(scheme);
+  const SecretBytes contents = tag == kNoTag ? Copy(private_key) : Encode(tag, {private_key});
+  return Encode(kSequence, {Encode(kInteger, {kVersion}), EncodeAlgorithm(scheme),
+                            Encode(kOctetString, {contents})});
 }
 
 }  // namespace pqbatch::cli

@@ -25,8 +25,8 @@ struct DerKey {
 // None if the input has neither structure.
 std::optional<DerKey> ParseDerKey(ByteView der);
 
-// The canonical name of the scheme, or "" if the identifier is unknown.
-std::string SchemeOfOid(const std::string& oid);
+// Null if the identifier is unknown.
+const Scheme* SchemeOfOid(const std::string& oid);
 
 struct UnwrappedKey {
   SecretBytes key;
@@ -37,5 +37,14 @@ struct UnwrappedKey {
 // size of the result.
 UnwrappedKey UnwrapPrivateKey(ByteView contents, const Scheme& scheme);
 ByteView UnwrapPublicKey(ByteView contents, const Scheme& scheme);
+
+// Libraries agree on the public key of any scheme that has an identifier, but on its private key
+// only where a standard defines that.
+bool HasSpki(const Scheme& scheme);
+bool HasPkcs8(const Scheme& scheme);
+
+// Each requires that the scheme has the form, and uses its first identifier.
+SecretBytes EncodeSpki(const Scheme& scheme, ByteView public_key);
+SecretBytes EncodePkcs8(const Scheme& scheme, ByteView private_key);
 
 }  // namespace pqbatch::cli

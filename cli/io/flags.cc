@@ -20,4 +20,10 @@ absl::StatusOr<KeyId> KeyIdOfFlag(const std::string& id) {
   return parsed;
 }
 
+absl::StatusOr<HpkeOptions> SuiteOfFlag(const std::string& suite) {
+  absl::StatusOr<HpkeOptions> parsed = ParseHpkeSuite(suite);
+  if (!parsed.ok()) return UsageError(parsed.status());
+  return parsed;
+}
+
 }  // namespace pqbatch::cli

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cli/command.h"
+#include "core/envelopes/hpke_options.h"
 #include "core/schemes/scheme.h"
 #include "keystore/key_id.h"
 
@@ -16,5 +17,6 @@ Flag SchemeFlag(std::string* name);
 // A bad value is a usage error.
 absl::StatusOr<const Scheme*> SchemeOfFlag(const std::string& name);
 absl::StatusOr<KeyId> KeyIdOfFlag(const std::string& id);
+absl::StatusOr<HpkeOptions> SuiteOfFlag(const std::string& suite);
 
 }  // namespace pqbatch::cli

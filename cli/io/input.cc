@@ -24,9 +24,10 @@ auto ReadAndParse(const std::string& path, const Parser& parse) -> decltype(pars
   ASSIGN_OR_RETURN(const SecretBytes file, ReadInput(path, kMaxFileBytes));
   auto result = parse(file);
   if (result.ok()) return result;
-  return absl::Status(result.status().code(),
-                      absl::StrCat("cannot use ", path == "-" ? kStandardInput : path, ": ",
-                                   result.status().message()));
+  const absl::Status error(result.status().code(),
+                           absl::StrCat("cannot use ", path == "-" ? kStandardInput : path, ": ",
+                                        result.status().message()));
+  return IsUsageError(result.status()) ? UsageError(error) : error;
 }
 
 }  // namespace
@@ -53,8 +54,17 @@ absl::StatusOr<SecretBytes> ReadSeed(const std::string& path, const Scheme& sche
   return ReadAndParse(path, [&](ByteView file) { return ParseSeed(file, scheme); });
 }
 
-absl::StatusOr<Bytes> ReadPublicKey(const std::string& path, const Scheme& scheme) {
-  return ReadAndParse(path, [&](ByteView file) { return ParsePublicKey(file, scheme); });
+absl::StatusOr<PublicKeyFile> ReadPublicKey(const std::string& path, const Scheme* scheme) {
+  return ReadAndParse(path, [&](ByteView file) -> absl::StatusOr<PublicKeyFile> {
+    ASSIGN_OR_RETURN(const KeyMarks marks, ParseKeyMarks(file));
+    if (scheme == nullptr) scheme = marks.scheme;
+    if (scheme == nullptr) {
+      return UsageError(
+          "it does not name its scheme; pass --scheme, or export the key with --format pem");
+    }
+    ASSIGN_OR_RETURN(Bytes key, ParsePublicKey(file, *scheme));
+    return PublicKeyFile{scheme, marks.key_id, std::move(key)};
+  });
 }
 
 absl::StatusOr<Bytes> ReadPublicBytes(const std::string& path) {

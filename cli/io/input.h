@@ -18,10 +18,18 @@ namespace pqbatch::cli {
 // The bytes as they are, as for a plaintext. Standard input can be read only once.
 absl::StatusOr<SecretBytes> ReadInput(const std::string& path, size_t max_bytes);
 
-// Each has the size that `scheme` takes; a public key has passed its checks.
+// Each has the size that `scheme` takes.
 absl::StatusOr<SecretBytes> ReadPrivateKey(const std::string& path, const Scheme& scheme);
 absl::StatusOr<SecretBytes> ReadSeed(const std::string& path, const Scheme& scheme);
-absl::StatusOr<Bytes> ReadPublicKey(const std::string& path, const Scheme& scheme);
+
+struct PublicKeyFile {
+  const Scheme* scheme;
+  std::string key_id;  // Empty if the file does not say.
+  Bytes key;           // Has passed the scheme's checks.
+};
+
+// If `scheme` is null, the file must name one.
+absl::StatusOr<PublicKeyFile> ReadPublicKey(const std::string& path, const Scheme* scheme);
 
 // A message, or a ciphertext whose scheme only the server knows.
 absl::StatusOr<Bytes> ReadPublicBytes(const std::string& path);

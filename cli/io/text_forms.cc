@@ -4,9 +4,11 @@
 #include <absl/strings/str_format.h>
 #include <sodium/utils.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
+#include "cli/io/text_shape.h"
 #include "core/base/constant_time.h"
 #include "core/base/status.h"
 #include "util/log.h"
@@ -14,98 +16,11 @@
 namespace pqbatch::cli {
 namespace {
 
-constexpr std::string_view kByteOrderMarks[] = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
-
-uint64_t MaskIfIn(uint64_t c, uint64_t first, uint64_t last) {
-  return ~MaskIfLess(c, first) & ~MaskIfLess(last, c);
-}
-
-uint64_t MaskIfSpace(uint64_t c) { return MaskIfIn(c, '\t', '\r') | MaskIfEqual(c, ' '); }
-
 uint64_t MaskIfHex(uint64_t c) { return MaskIfIn(c, '0', '9') | MaskIfIn(c | 0x20, 'a', 'f'); }
 
 uint64_t MaskIfBase64(uint64_t c) {
   return MaskIfIn(c, '0', '9') | MaskIfIn(c | 0x20, 'a', 'z') | MaskIfEqual(c, '+') |
          MaskIfEqual(c, '/') | MaskIfEqual(c, '-') | MaskIfEqual(c, '_');
-}
-
-uint64_t MaskIfPrintable(uint64_t c) { return MaskIfIn(c, '!', '~') | MaskIfSpace(c); }
-
-// Public: the mask tells where a file's spaces and markers are, and not which digits it holds.
-bool DeclassifyShape(uint64_t mask) { return Declassified(mask) != 0; }
-
-bool Is(uint8_t c, char marker) { return DeclassifyShape(MaskIfEqual(c, marker)); }
-
-bool StartsWith(ByteView text, std::string_view marker) {
-  return text.size() >= marker.size() &&
-         DeclassifyShape(MaskIfBytesEqual(text.first(marker.size()), AsBytes(marker)));
-}
-
-// Tells text from raw bytes. A few strays are let through, so that an error can point to them, and
-// a PEM file's comments may hold them.
-bool IsText(ByteView file) {
-  uint64_t strays = 0;
-  for (size_t i = 0; i < file.size(); ++i) {
-    const uint8_t partner = (i ^ 1) < file.size() ? file[i ^ 1] : 0;  // In a UTF-16 unit.
-    strays += ~(MaskIfPrintable(file[i]) | (MaskIfZero(file[i]) & MaskIfPrintable(partner))) & 1;
-  }
-  for (const std::string_view mark : kByteOrderMarks) {
-    if (file.size() < mark.size()) continue;
-    strays -= mark.size() & MaskIfBytesEqual(file.first(mark.size()), AsBytes(mark));
-  }
-  return DeclassifyShape(~MaskIfLess(file.size(), 16 * strays));
-}
-
-// All that counts in the text is ASCII, which UTF-8 and UTF-16 write alike but for zero bytes. So
-// the encoding need not be known.
-SecretBytes AsAscii(ByteView file) {
-  for (const std::string_view mark : kByteOrderMarks) {
-    if (StartsWith(file, mark)) file = file.subspan(mark.size());
-  }
-  SecretBytes text(file.begin(), file.end());
-  std::erase_if(text, [](uint8_t c) { return Is(c, '\0'); });
-  return text;
-}
-
-// The offset of the marker, or the text's size.
-size_t Find(ByteView text, std::string_view marker) {
-  size_t at = 0;
-  while (at < text.size() && !(Is(text[at], marker[0]) && StartsWith(text.subspan(at), marker))) {
-    ++at;
-  }
-  return at;
-}
-
-// The length of the blank at the start of the text, or 0.
-size_t BlankBytes(ByteView text) {
-  if (DeclassifyShape(MaskIfSpace(text[0]))) return 1;
-  if (DeclassifyShape(MaskIfIn(text[0], '!', '~'))) return 0;
-  // Copying from a web page leaves no-break and zero-width spaces; DOS ended files with Ctrl-Z.
-  for (const std::string_view blank :
-       {"\xc2\xa0", "\xa0", "\xe2\x80\x8b", "\xef\xbb\xbf", "\x1a"}) {
-    if (StartsWith(text, blank)) return blank.size();
-  }
-  return 0;
-}
-
-SecretBytes WithoutBlanks(ByteView text) {
-  SecretBytes kept;
-  kept.reserve(text.size());
-  while (!text.empty()) {
-    const size_t blank = BlankBytes(text);
-    if (blank == 0) kept.push_back(text[0]);
-    text = text.subspan(blank == 0 ? 1 : blank);
-  }
-  return kept;
-}
-
-ByteView WithoutQuotes(ByteView text) {
-  for (const char quote : {'"', '\''}) {
-    if (text.size() >= 2 && Is(text.front(), quote) && Is(text.back(), quote)) {
-      return text.subspan(1, text.size() - 2);
-    }
-  }
-  return text;
 }
 
 // The digits, if the text is hex.
@@ -191,6 +106,29 @@ absl::StatusOr<Decoded> DecodeDigits(ByteView text) {
 }
 
 constexpr std::string_view kPemBegin = "-----BEGIN ";
+constexpr std::string_view kPemEnd = "-----END ";
+constexpr std::string_view kSchemeNote = "pqbatch-scheme:";
+constexpr std::string_view kKeyIdNote = "pqbatch-key-id:";
+
+std::string PemLine(std::string_view start, std::string_view label) {
+  return absl::StrCat(std::string(start), std::string(label), "-----");
+}
+
+// The word after `name` in the text before a block, but not before an earlier block; or "".
+std::string Note(ByteView before, std::string_view name) {
+  while (!before.empty()) {
+    const size_t end = Find(before, kPemEnd);
+    if (end == before.size()) break;
+    before = before.subspan(end + kPemEnd.size());
+  }
+  // Not by Find: the name starts with a digit of base64, and the text could spell a secret.
+  while (!before.empty() && !StartsWith(before, name)) before = before.subspan(1);
+  before = before.subspan(std::min(name.size(), before.size()));
+  while (!before.empty() && BlankBytes(before) > 0) before = before.subspan(BlankBytes(before));
+  size_t size = 0;
+  while (size < before.size() && BlankBytes(before.subspan(size)) == 0) ++size;
+  return std::string(AsText(before.first(size)));
+}
 
 absl::Status WrongPemLabel(ByteView text, std::string_view wanted) {
   const ByteView rest = text.subspan(Find(text, kPemBegin) + kPemBegin.size());
@@ -201,29 +139,39 @@ absl::Status WrongPemLabel(ByteView text, std::string_view wanted) {
     ++size;
   }
   const std::string_view label = AsText(rest.first(size));
-  if (label == wanted) return absl::InvalidArgumentError("its BEGIN line is damaged");
+  if (label == wanted || label == OwnPemLabel(wanted)) {
+    return absl::InvalidArgumentError("its BEGIN line is damaged");
+  }
   if (label == "ENCRYPTED PRIVATE KEY" && wanted == "PRIVATE KEY") return PasswordError();
   return absl::InvalidArgumentError(
       absl::StrFormat("it is a PEM file of a %s, but this needs %s", Quoted(label),
                       wanted.empty() ? "raw bytes, hex or base64" : "a " + Quoted(wanted)));
 }
 
-absl::StatusOr<Decoded> DecodePem(ByteView text, std::string_view label) {
-  const std::string begin = absl::StrCat(std::string(kPemBegin), std::string(label), "-----");
-  const size_t begin_at = Find(text, begin);
-  if (label.empty() || begin_at == text.size()) return WrongPemLabel(text, label);
+absl::StatusOr<Decoded> DecodePem(ByteView text, std::string_view wanted) {
+  const std::string own_label = OwnPemLabel(wanted);
+  const size_t standard_at = Find(text, PemLine(kPemBegin, wanted));
+  const size_t own_at = Find(text, PemLine(kPemBegin, own_label));
+  const size_t begin_at = std::min(standard_at, own_at);
+  if (wanted.empty() || begin_at == text.size()) return WrongPemLabel(text, wanted);
+  const bool own = begin_at == own_at;
+  const std::string_view label = own ? own_label : wanted;
+  const std::string begin = PemLine(kPemBegin, label);
   const size_t start = begin_at + begin.size();
   const ByteView rest = text.subspan(start);
-  const size_t size = Find(rest, absl::StrCat("-----END ", std::string(label), "-----"));
+  const size_t size = Find(rest, PemLine(kPemEnd, label));
   if (size == rest.size()) {
     return absl::InvalidArgumentError("it is a PEM file with no END line; give all of it");
   }
-  if (Find(rest, begin) != rest.size()) {
+  if (std::max(standard_at, own_at) != text.size() || Find(rest, begin) != rest.size()) {
     return absl::InvalidArgumentError("it holds more than one key; put each in a file of its own");
   }
   RETURN_IF_ERROR(CheckAlphabet(text, start, start + size));
   ASSIGN_OR_RETURN(SecretBytes bytes, DecodeBase64(WithoutBlanks(rest.first(size))));
-  return Decoded{std::move(bytes), "PEM"};
+  const ByteView before = text.first(begin_at);
+  return Decoded{std::move(bytes),
+                 own ? "pqbatch's PEM" : "PEM",
+                 {Note(before, kSchemeNote), Note(before, kKeyIdNote)}};
 }
 
 }  // namespace
@@ -238,6 +186,25 @@ absl::StatusOr<Decoded> DecodeText(ByteView file, std::string_view pem_label) {
   if (!IsText(file)) return Decoded{SecretBytes(file.begin(), file.end()), ""};
   const SecretBytes text = AsAscii(file);
   return Find(text, kPemBegin) < text.size() ? DecodePem(text, pem_label) : DecodeDigits(text);
+}
+
+std::string OwnPemLabel(std::string_view label) { return "PQBATCH " + std::string(label); }
+
+SecretBytes EncodePem(const PemNotes& notes, std::string_view label, ByteView bytes) {
+  constexpr size_t kLineBytes = 48;
+  constexpr int kVariant = sodium_base64_VARIANT_ORIGINAL;
+  SecretBytes lines;
+  for (size_t at = 0; at < bytes.size(); at += kLineBytes) {
+    const size_t size = std::min(kLineBytes, bytes.size() - at);
+    const size_t room = sodium_base64_encoded_len(size, kVariant);  // With a closing zero.
+    lines.resize(lines.size() + room);
+    sodium_bin2base64(reinterpret_cast<char*>(&lines[lines.size() - room]), room, &bytes[at], size,
+                      kVariant);
+    lines.back() = '\n';
+  }
+  const std::string head = absl::StrFormat("%s %s\n%s %s\n%s\n", kSchemeNote, notes.scheme,
+                                           kKeyIdNote, notes.key_id, PemLine(kPemBegin, label));
+  return ConcatenateSecrets({AsBytes(head), lines, AsBytes(PemLine(kPemEnd, label) + "\n")});
 }
 
 }  // namespace pqbatch::cli

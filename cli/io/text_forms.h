@@ -1,8 +1,7 @@
 // The text that people wrap bytes in: hex, base64 and PEM. Pure functions of their input.
 //
-// Only the shape steers the code: whether the file is text, where its spaces and markers are, and
-// which alphabet it uses. The digits, which may be secret, go to libsodium's constant-time
-// decoders.
+// Only a text's shape steers the code. The digits, which may be secret, go to libsodium's
+// constant-time encoders and decoders.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -15,10 +14,26 @@
 
 namespace pqbatch::cli {
 
+inline constexpr std::string_view kPublicKeyLabel = "PUBLIC KEY";
+inline constexpr std::string_view kPrivateKeyLabel = "PRIVATE KEY";
+
+// The label of a block that holds the raw key, where a block with `label` would hold DER.
+std::string OwnPemLabel(std::string_view label);
+
+// What `export` writes before the BEGIN line, where other programs ignore it. Either may be empty.
+struct PemNotes {
+  std::string scheme = {};
+  std::string key_id = {};
+};
+
 struct Decoded {
   SecretBytes bytes;
-  std::string form;  // "hex", "base64" or "PEM"; empty if the file was not text, or blank.
+  // "hex", "base64", "PEM" or "pqbatch's PEM"; empty if the file was not text, or blank.
+  std::string form;
+  PemNotes notes = {};  // Unchecked.
 };
+
+SecretBytes EncodePem(const PemNotes& notes, std::string_view label, ByteView bytes);
 
 // Decodes a file that is text, and copies any other. Random bytes pass for text with a chance under
 // 2^-32 at 32 bytes, and 2^-63 at 64.
@@ -26,7 +41,7 @@ struct Decoded {
 // Takes UTF-8 and UTF-16 with or without a byte-order mark, any line ends and spaces, and quotes
 // around the whole. Hex may have either case, a leading 0x, and colons. Base64 may be URL-safe, and
 // lack its padding. Text that is all hex digits is hex. Of a PEM file, the one block labelled
-// `pem_label` is taken; if that is empty, PEM is an error.
+// `pem_label` or OwnPemLabel(pem_label) is taken; if `pem_label` is empty, PEM is an error.
 absl::StatusOr<Decoded> DecodeText(ByteView file, std::string_view pem_label = {});
 
 // The error for a private key under a password, which PEM and DER can both hold.

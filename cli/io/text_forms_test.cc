@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/io/bech32.h"
 #include "tests/support/testing.h"
 #include "util/testing.h"
 
@@ -96,6 +97,7 @@ TEST(TextFormsTest, NamesWhatIsWrong) {
       {"\xff\xfe" + Utf16("0011\n22?3", false), "line 2, column 3"},
       {std::string(40, 'Q') + "\xc3\xa9" + "QQ", "line 1, column 41"},
       {pem + pem, "more than one key"},
+      {pem + Pem("PQBATCH PRIVATE KEY", "QUJD"), "more than one key"},
       {pem.substr(0, 35), "no END line"},
       {Pem("PRIVATE KEY", "QU*D"), "line 2, column 3"},
       {Pem("PUBLIC KEY", "QUJD"), "of a 'PUBLIC KEY', but this needs a 'PRIVATE KEY'"},
@@ -103,6 +105,40 @@ TEST(TextFormsTest, NamesWhatIsWrong) {
   };
   for (const auto& [text, error] : cases) EXPECT_TRUE(Fails(Decode(text), kInvalid, error)) << text;
   EXPECT_TRUE(Fails(DecodeText(AsBytes(pem)), kInvalid, "needs raw bytes"));
+}
+
+TEST(TextFormsTest, PemComesBackWithItsOwnNotesAndNoOtherBlocks) {
+  const SecretBytes other = EncodePem({"other", "other/9"}, kPublicKeyLabel, Bytes(3, 1));
+  for (size_t size = 1; size < 150; ++size) {
+    const Bytes bytes = TestRandom(size).NextBytes(size);
+    const SecretBytes pem = EncodePem({"xwing", "k/1"}, OwnPemLabel(kPrivateKeyLabel), bytes);
+    const std::string block =
+        Pem("PQBATCH PRIVATE KEY", absl::Base64Escape(std::string(AsText(bytes))));
+    ASSERT_EQ(AsText(pem), "pqbatch-scheme: xwing\npqbatch-key-id: k/1\n" + block);
+    const Decoded decoded = DecodeText(ConcatenateSecrets({other, pem}), kPrivateKeyLabel).value();
+    ASSERT_EQ(Hex(decoded.bytes), Hex(bytes));
+    ASSERT_EQ(decoded.notes.scheme + " " + decoded.notes.key_id, "xwing k/1");
+    ASSERT_EQ(Decode(std::string(AsText(other)) + block).value().notes.key_id, "");
+  }
+}
+
+// Texts that age wrote are tested in e2e/keys.
+TEST(Bech32Test, ComesBackUnlessItIsCutOrChanged) {
+  for (const char* prefix : {"key", "KEY-"}) {
+    for (size_t size = 0; size < 12; ++size) {
+      const Bytes bytes = TestRandom(size).NextBytes(size);
+      const SecretBytes text = EncodeBech32(prefix, bytes);
+      ASSERT_EQ(Hex(DecodeBech32(prefix, text).value()), Hex(bytes));
+      for (size_t at = 0; at < text.size(); ++at) {
+        EXPECT_FALSE(DecodeBech32(prefix, ByteView(text).first(at)));
+        for (int bit = 0; bit < 8; ++bit) {
+          SecretBytes changed = text;
+          changed[at] ^= 1 << bit;
+          EXPECT_FALSE(DecodeBech32(prefix, changed));
+        }
+      }
+    }
+  }
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "cli/io/age_keys.h"
 #include "cli/io/der_keys.h"
 #include "cli/io/size_error.h"
 #include "cli/io/text_forms.h"
@@ -18,6 +19,7 @@
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
 #include "keystore/key_file.h"
+#include "keystore/key_id.h"
 
 namespace pqbatch::cli {
 namespace {
@@ -35,25 +37,49 @@ absl::Status CheckKind(const DerKey& key, DerKey::Kind wanted) {
   return PasswordError();
 }
 
-absl::Status CheckAlgorithm(const DerKey& key, const Scheme& scheme) {
-  const std::string named = SchemeOfOid(key.oid);
-  if (named == scheme.name()) return absl::OkStatus();
-  if (named.empty() || !FindScheme(named).ok()) {
-    return absl::InvalidArgumentError(
-        absl::StrFormat("its algorithm is %s, which is not %s or any other scheme of pqbatch's",
-                        named.empty() ? key.oid : named, scheme.name()));
-  }
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "it is marked as a %s key, not %s; pass --scheme %s", named, scheme.name(), named));
+// Takes the text off a key's file.
+absl::StatusOr<Decoded> DecodeKey(ByteView file, DerKey::Kind kind) {
+  const bool is_public = kind == DerKey::kPublic;
+  ASSIGN_OR_RETURN(std::optional<SecretBytes> age,
+                   DecodeAgeKey(is_public ? AgeKey::kRecipient : AgeKey::kIdentity, file));
+  if (age) return Decoded{*std::move(age), "Bech32", {.scheme = AgeScheme().name()}};
+  return DecodeText(file, is_public ? kPublicKeyLabel : kPrivateKeyLabel);
 }
 
-// The DER structure of a file that does not have the raw size, if it has one.
+// The scheme that a file names, in a note or by its algorithm; or null.
+absl::StatusOr<const Scheme*> MarkedScheme(const PemNotes& notes,
+                                           const std::optional<DerKey>& der) {
+  const Scheme* const algorithm = der ? SchemeOfOid(der->oid) : nullptr;
+  if (der && algorithm == nullptr) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("its algorithm is ", der->oid, ", which is no scheme of pqbatch's"));
+  }
+  if (notes.scheme.empty()) return algorithm;
+  ASSIGN_OR_RETURN(const Scheme* const noted, FindScheme(notes.scheme));
+  if (der && noted != algorithm) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("it holds a %s key under a line that says %s; export the key again",
+                        algorithm->name(), noted->name()));
+  }
+  return noted;
+}
+
+absl::Status CheckMarkedScheme(const PemNotes& notes, const std::optional<DerKey>& der,
+                               const Scheme& scheme) {
+  ASSIGN_OR_RETURN(const Scheme* const marked, MarkedScheme(notes, der));
+  if (marked == nullptr || marked == &scheme) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("it is marked as a %s key, not %s; pass --scheme %s", marked->name(),
+                      scheme.name(), marked->name()));
+}
+
+// The DER structure of a file, if it has one. `raw_size` tells that it is as long as a raw key.
 absl::StatusOr<std::optional<DerKey>> FindDerKey(const Decoded& decoded, DerKey::Kind kind,
-                                                 const Scheme& scheme) {
+                                                 bool raw_size) {
+  if (raw_size && decoded.form != "PEM") return std::nullopt;
   std::optional<DerKey> key = ParseDerKey(decoded.bytes);
   if (key) {
     RETURN_IF_ERROR(CheckKind(*key, kind));
-    RETURN_IF_ERROR(CheckAlgorithm(*key, scheme));
   } else if (decoded.form == "PEM") {
     return absl::InvalidArgumentError(
         "its PEM block holds no PKCS#8 or X.509 key; a line may be missing");
@@ -79,15 +105,17 @@ absl::Status CheckSeedAgainstExpanded(const UnwrappedKey& both, const Scheme& sc
   return absl::InvalidArgumentError("it is damaged: its seed and its expanded key do not match");
 }
 
-// Any 64 bytes are an ML-KEM seed, even the start of a longer file. This much of a header comes
-// about by chance once in 2^63.
+// Any 32 or 64 bytes are a seed, even the start of a longer file. This much of a header comes about
+// by chance once in 2^55.
 bool StartsLikePkcs8(ByteView key) {
-  constexpr uint8_t kVersionAndAlgorithm[] = {2, 1, 0, 0x30, 11, 6, 9, 0x60};
+  constexpr uint8_t kVersionAndSequence[] = {2, 1, 0, 0x30};
   uint64_t found = 0;
   for (const size_t at : {2, 4}) {
-    found |= MaskIfBytesEqual(key.subspan(at, sizeof kVersionAndAlgorithm), kVersionAndAlgorithm);
+    // The algorithm's SEQUENCE holds an identifier and nothing else.
+    found |= MaskIfBytesEqual(key.subspan(at, sizeof kVersionAndSequence), kVersionAndSequence) &
+             MaskIfEqual(key[at + 5], 6) & MaskIfEqual(key[at + 4], key[at + 6] + 2);
   }
-  return Declassified(found) != 0;  // No real key starts so.
+  return Declassified(found & MaskIfEqual(key[0], 0x30)) != 0;  // No real key starts so.
 }
 
 // Bouncy Castle's BIKE key is h0 || h1 || sigma, where each half is as long as the public key.
@@ -107,22 +135,21 @@ absl::StatusOr<SecretBytes> ExpandShortKey(ByteView key, const Scheme& scheme) {
 
 absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme) {
   const StackWiper wiper(kStackBytes);
-  ASSIGN_OR_RETURN(Decoded decoded, DecodeText(file, "PRIVATE KEY"));
+  ASSIGN_OR_RETURN(Decoded decoded, DecodeKey(file, DerKey::kPrivate));
   const bool raw_size =
       scheme.IsPrivateKeySize(decoded.bytes.size()) || IsShortQcMdpcKey(decoded.bytes, scheme);
   if (raw_size && StartsLikePkcs8(decoded.bytes)) {
     return absl::InvalidArgumentError("it is a PKCS#8 key that was cut short; give all of it");
   }
-  if (!raw_size || decoded.form == "PEM") {
-    ASSIGN_OR_RETURN(const std::optional<DerKey> der,
-                     FindDerKey(decoded, DerKey::kPrivate, scheme));
-    if (der) {
-      UnwrappedKey unwrapped = UnwrapPrivateKey(der->contents, scheme);
-      if (!unwrapped.expanded_key.empty()) {
-        RETURN_IF_ERROR(CheckSeedAgainstExpanded(unwrapped, scheme));
-      }
-      decoded = {std::move(unwrapped.key), "PKCS#8"};
+  ASSIGN_OR_RETURN(const std::optional<DerKey> der,
+                   FindDerKey(decoded, DerKey::kPrivate, raw_size));
+  RETURN_IF_ERROR(CheckMarkedScheme(decoded.notes, der, scheme));
+  if (der) {
+    UnwrappedKey unwrapped = UnwrapPrivateKey(der->contents, scheme);
+    if (!unwrapped.expanded_key.empty()) {
+      RETURN_IF_ERROR(CheckSeedAgainstExpanded(unwrapped, scheme));
     }
+    decoded = {std::move(unwrapped.key), "PKCS#8"};
   }
   if (scheme.IsPrivateKeySize(decoded.bytes.size())) return std::move(decoded.bytes);
   if (IsShortQcMdpcKey(decoded.bytes, scheme)) return ExpandShortKey(decoded.bytes, scheme);
@@ -130,12 +157,11 @@ absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme)
 }
 
 absl::StatusOr<Bytes> ParsePublicKey(ByteView file, const Scheme& scheme) {
-  ASSIGN_OR_RETURN(const Decoded decoded, DecodeText(file, "PUBLIC KEY"));
-  ByteView key = decoded.bytes;
-  if (key.size() != scheme.info().public_key_bytes || decoded.form == "PEM") {
-    ASSIGN_OR_RETURN(const std::optional<DerKey> der, FindDerKey(decoded, DerKey::kPublic, scheme));
-    if (der) key = UnwrapPublicKey(der->contents, scheme);
-  }
+  ASSIGN_OR_RETURN(const Decoded decoded, DecodeKey(file, DerKey::kPublic));
+  const bool raw_size = decoded.bytes.size() == scheme.info().public_key_bytes;
+  ASSIGN_OR_RETURN(const std::optional<DerKey> der, FindDerKey(decoded, DerKey::kPublic, raw_size));
+  RETURN_IF_ERROR(CheckMarkedScheme(decoded.notes, der, scheme));
+  const ByteView key = der ? UnwrapPublicKey(der->contents, scheme) : ByteView(decoded.bytes);
   if (key.size() != scheme.info().public_key_bytes) {
     return SizeError(Item::kPublicKey, scheme, key, decoded.form);
   }
@@ -150,6 +176,15 @@ absl::StatusOr<Bytes> ParseCiphertext(ByteView file, const Scheme& scheme) {
   }
   RETURN_IF_ERROR(scheme.CheckCiphertext(decoded.bytes));
   return Bytes(decoded.bytes.begin(), decoded.bytes.end());
+}
+
+absl::StatusOr<KeyMarks> ParseKeyMarks(ByteView file) {
+  ASSIGN_OR_RETURN(const Decoded decoded, DecodeKey(file, DerKey::kPublic));
+  ASSIGN_OR_RETURN(const std::optional<DerKey> der,
+                   FindDerKey(decoded, DerKey::kPublic, /*raw_size=*/false));
+  ASSIGN_OR_RETURN(const Scheme* const scheme, MarkedScheme(decoded.notes, der));
+  if (!decoded.notes.key_id.empty()) RETURN_IF_ERROR(ParseKeyId(decoded.notes.key_id).status());
+  return KeyMarks{scheme, decoded.notes.key_id};
 }
 
 absl::StatusOr<Bytes> ParsePublicBytes(ByteView file) {

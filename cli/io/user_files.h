@@ -1,9 +1,11 @@
 // Turns the contents of a user's file into a scheme's raw bytes. Pure functions of their input.
-// Each takes raw bytes and the forms of text_forms.h; keys may also be DER or PEM. Errors are
-// INVALID_ARGUMENT, speak of the file as "it", and quote nothing secret.
+// Each takes raw bytes and the forms of text_forms.h; keys may also be DER, PEM or age's.
+// Errors are INVALID_ARGUMENT, speak of the file as "it", and quote nothing secret.
 #pragma once
 
 #include <absl/status/statusor.h>
+
+#include <string>
 
 #include "core/base/bytes.h"
 #include "core/base/secret.h"
@@ -18,6 +20,13 @@ absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme)
 // The results have passed the scheme's checks.
 absl::StatusOr<Bytes> ParsePublicKey(ByteView file, const Scheme& scheme);
 absl::StatusOr<Bytes> ParseCiphertext(ByteView file, const Scheme& scheme);
+
+// What a public key's file says of itself.
+struct KeyMarks {
+  const Scheme* scheme = nullptr;  // Null if it does not say.
+  std::string key_id = {};         // NAME/VERSION, or empty.
+};
+absl::StatusOr<KeyMarks> ParseKeyMarks(ByteView file);
 
 // A message, or a ciphertext of an unknown scheme: anything but nothing.
 absl::StatusOr<Bytes> ParsePublicBytes(ByteView file);

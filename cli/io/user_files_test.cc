@@ -84,7 +84,7 @@ TEST(UserFilesTest, TheAlgorithmMustBeTheSchemeThatWasAskedFor) {
   EXPECT_EQ(Hex(ParsePrivateKey(SeedPkcs8("02", seed), scheme).value()), Hex(seed));
   EXPECT_TRUE(
       Fails(ParsePrivateKey(SeedPkcs8("03", seed), scheme), kInvalid, "--scheme mlkem1024"));
-  EXPECT_TRUE(Fails(ParsePrivateKey(SeedPkcs8("01", seed), scheme), kInvalid, "is mlkem512"));
+  EXPECT_TRUE(Fails(ParsePrivateKey(SeedPkcs8("01", seed), scheme), kInvalid, "--scheme mlkem512"));
   EXPECT_TRUE(Fails(ParsePrivateKey(SeedPkcs8("09", seed), scheme), kInvalid, "101.3.4.4.9"));
   EXPECT_TRUE(Fails(ParsePublicKey(SeedPkcs8("02", seed), scheme), kInvalid, "is a private key"));
 }

@@ -1,6 +1,26 @@
 package(default_visibility = ["//cli:__subpackages__"])
 
 cc_library(
+    name = "export_formats",
+    srcs = ["export_formats.cc"],
+    hdrs = ["export_formats.h"],
+    deps = [
+        "//cli:command",
+        "//cli/io:age_keys",
+        "//cli/io:der_keys",
+        "//cli/io:text_forms",
+        "//core/base:bytes",
+        "//core/base:secret",
+        "//core/base:status",
+        "//core/envelopes",
+        "//core/schemes:scheme",
+        "//keystore:key_id",
+        "//util:log",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
     name = "keys",
     srcs = [
         "export.cc",
@@ -10,6 +30,7 @@ cc_library(
     ],
     hdrs = ["commands.h"],
     deps = [
+        ":export_formats",
         ":new_key",
         "//cli:command",
         "//cli/io:flags",

@@ -10,6 +10,7 @@
 #include "cli/io/input.h"
 #include "cli/io/output.h"
 #include "cli/keys/commands.h"
+#include "cli/keys/export_formats.h"
 #include "core/base/status.h"
 #include "core/simd/isa.h"
 #include "keystore/key_admin.h"
@@ -23,6 +24,8 @@ struct Options {
   std::string key_dir;
   std::string key_id;
   std::string out;
+  std::string format = "raw";
+  std::vector<std::string> suites;
   std::vector<std::string> wrapping_key_files;
   bool private_key = false;
   bool force = false;
@@ -55,17 +58,27 @@ absl::Status CheckOutsideStore(const Options& options) {
 }
 
 absl::Status Export(const Options& options) {
+  std::vector<HpkeOptions> suites;
+  for (const std::string& text : options.suites) {
+    ASSIGN_OR_RETURN(const HpkeOptions suite, SuiteOfFlag(text));
+    suites.push_back(suite);
+  }
   ASSIGN_OR_RETURN(const KeyId id, ChooseKey(options));
   RETURN_IF_ERROR(CheckKeyExists(options.key_dir, id));
   RETURN_IF_ERROR(CheckOutsideStore(options));
   RETURN_IF_ERROR(CheckOutput(options.out, options.force));
   ASSIGN_OR_RETURN(const auto wrapping_keys, ReadWrappingKeys(options.wrapping_key_files));
   ASSIGN_OR_RETURN(const StoredKeyPtr key, ReadStoredKey(options.key_dir, id, wrapping_keys));
-  if (options.private_key) {
-    return WriteOutput(options.out, key->private_key, Secrecy::kSecret, options.force);
+  Bytes public_key;
+  if (!options.private_key) {
+    ASSIGN_OR_RETURN(public_key, RebuildPublicKey(*key, BestIsa()));
   }
-  ASSIGN_OR_RETURN(const Bytes public_key, RebuildPublicKey(*key, BestIsa()));
-  RETURN_IF_ERROR(WriteOutput(options.out, public_key, Secrecy::kPublic, options.force));
+  const ByteView bytes = options.private_key ? ByteView(key->private_key) : ByteView(public_key);
+  ASSIGN_OR_RETURN(
+      const SecretBytes file,
+      EncodeExport(options.format, {*key->scheme, id, options.private_key, bytes, suites}));
+  const Secrecy secrecy = options.private_key ? Secrecy::kSecret : Secrecy::kPublic;
+  RETURN_IF_ERROR(WriteOutput(options.out, file, secrecy, options.force));
   if (key->id != options.key_id) absl::FPrintF(stderr, "pqbatch: exported %s\n", key->id);
   return absl::OkStatus();
 }
@@ -75,12 +88,16 @@ absl::Status Export(const Options& options) {
 Command ExportCommand() {
   const auto options = std::make_shared<Options>();
   return {"export",
-          "Write a stored key's public key, or its private key, as raw bytes.",
+          "Write a stored key's public key, or its private key.",
           {
               {"--key_dir", &options->key_dir, "The key directory.", true},
               {"--key_id", &options->key_id,
                "NAME/VERSION; for a public key, NAME means the primary version.", true},
               {"--out", &options->out, "Where to write; - for stdout.", true},
+              {"--format", &options->format, "raw, pem, der, age, tink or ohttp."},
+              {"--hpke", &options->suites,
+               "For tink and ohttp, the senders' KDF,AEAD; ohttp may offer several. By default "
+               "hkdf-sha256,aes-128-gcm."},
               {"--private", &options->private_key, "Write the private key, unencrypted."},
               {"--wrapping_key_file", &options->wrapping_key_files,
                "What the key is encrypted under, if it is."},

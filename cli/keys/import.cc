@@ -33,7 +33,7 @@ Command ImportCommand() {
   const auto options = std::make_shared<Options>();
   std::vector<Flag> flags = NewKeyFlags(options->key);
   flags.push_back({"FILE", &options->file,
-                   "The private key: raw, hex, base64, or PKCS#8 as DER or PEM; - for stdin.",
+                   "The private key: raw, hex, base64, DER, PEM or an age identity; - for stdin.",
                    true});
   return {"import", "Store another library's private key, and print its id.", flags, [options] {
             return StoreNewKey(options->key, [&](const Scheme& scheme) {

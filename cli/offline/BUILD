@@ -20,6 +20,7 @@ cc_library(
         "//core/base:version",
         "//core/envelopes",
         "//core/schemes:registry",
+        "//core/simd:isa",
         "@system//:absl",
     ],
 )
@@ -34,8 +35,6 @@ cc_library(
         "//cli/io:input",
         "//core/base:hash",
         "//core/base:status",
-        "//core/schemes:scheme",
-        "//core/simd:isa",
         "//keystore:key_set",
         "//util:log",
         "@system//:absl",

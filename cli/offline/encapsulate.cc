@@ -2,11 +2,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/io/flags.h"
 #include "cli/io/output.h"
 #include "cli/offline/commands.h"
 #include "cli/offline/recipient.h"
 #include "core/base/status.h"
+#include "core/simd/isa.h"
 
 namespace pqbatch::cli {
 namespace {
@@ -19,13 +19,14 @@ struct Options {
 };
 
 absl::Status Encapsulate(const Options& options) {
-  ASSIGN_OR_RETURN(const Scheme* const scheme, SchemeOfFlag(options.recipient.scheme));
   RETURN_IF_ERROR(CheckOutput(options.ciphertext_out, options.force));
   RETURN_IF_ERROR(CheckOutput(options.secret_out, options.force));
   if (SameOutput(options.ciphertext_out, options.secret_out)) {
     return UsageError("--ciphertext_out and --secret_out name the same place; give two");
   }
-  ASSIGN_OR_RETURN(const Encapsulation sent, EncapsulateTo(options.recipient, *scheme));
+  ASSIGN_OR_RETURN(const PublicKeyFile recipient, ReadRecipient(options.recipient));
+  ASSIGN_OR_RETURN(const Encapsulation sent,
+                   recipient.scheme->Encapsulate(recipient.key, BestIsa()));
   // The ciphertext comes first: a secret without it could never be recovered.
   RETURN_IF_ERROR(
       WriteOutput(options.ciphertext_out, sent.ciphertext, Secrecy::kPublic, options.force));

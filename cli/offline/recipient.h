@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "core/schemes/scheme.h"
+#include "cli/io/input.h"
 
 namespace pqbatch::cli {
 
@@ -19,7 +19,7 @@ struct RecipientOptions {
 
 std::vector<Flag> RecipientFlags(RecipientOptions& options);
 
-// Reads the public key, checks it against the fingerprint if there is one, and encapsulates to it.
-absl::StatusOr<Encapsulation> EncapsulateTo(const RecipientOptions& options, const Scheme& scheme);
+// Reads the public key, and checks it against the scheme and the fingerprint, where they are given.
+absl::StatusOr<PublicKeyFile> ReadRecipient(const RecipientOptions& options);
 
 }  // namespace pqbatch::cli

@@ -23,6 +23,14 @@ need_go() {
   PATH=$CACHE/go/bin:$PATH
 }
 
+# check_go_module DIRECTORY: gofmt and go vet, of the Go that the module asks for.
+check_go_module() {
+  local unformatted
+  unformatted=$("$(go -C "$1" env GOROOT)/bin/gofmt" -l "$1")
+  [[ -z $unformatted ]] || die "run gofmt -w on $unformatted"
+  go -C "$1" vet ./...
+}
+
 need_ghz() {
   PATH=$PATH:$CACHE/bin
   type -P ghz >/dev/null || need_go

@@ -1,0 +1,3 @@
+module pqbatch/tests/interop/hpke
+
+go 1.26
