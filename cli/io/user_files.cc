@@ -180,6 +180,7 @@ absl::StatusOr<Bytes> ParseCiphertext(ByteView file, const Scheme& scheme) {
 
 absl::StatusOr<KeyMarks> ParseKeyMarks(ByteView file) {
   ASSIGN_OR_RETURN(const Decoded decoded, DecodeKey(file, DerKey::kPublic));
+  if (decoded.bytes.empty()) return absl::InvalidArgumentError("it is empty");
   ASSIGN_OR_RETURN(const std::optional<DerKey> der,
                    FindDerKey(decoded, DerKey::kPublic, /*raw_size=*/false));
   ASSIGN_OR_RETURN(const Scheme* const scheme, MarkedScheme(decoded.notes, der));

@@ -69,6 +69,7 @@ TEST(UserFilesTest, AWrappingKeyIsNoPassword) {
 TEST(UserFilesTest, ABlankFileIsCalledEmpty) {
   for (const char* blank : {"", "\xef\xbb\xbf\r\n"}) {
     EXPECT_TRUE(Fails(ParsePublicBytes(AsBytes(blank)), kInvalid, "it is empty"));
+    EXPECT_TRUE(Fails(ParseKeyMarks(AsBytes(blank)), kInvalid, "it is empty"));
     EXPECT_TRUE(Fails(ParseWrappingKey(AsBytes(blank)), kInvalid, "0 bytes, but"));
   }
 }
