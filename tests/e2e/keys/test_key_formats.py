@@ -15,7 +15,12 @@ PEERS = Path(__file__).parent / "peers"
 FIXTURES = ROOT / "tests/fixtures"
 IDENTITY = (PEERS / "age-identity.txt").read_bytes()
 RECIPIENT = IDENTITY.splitlines(keepends=True)[1].removeprefix(b"# public key: ")
-HPKE_KEYS = json.loads((PEERS / "hpke-keys.json").read_text())
+SCHEMES = {0x647A: "xwing", 0x20: "dhkemx25519", 0x40: "mlkem512", 0x41: "mlkem768"}
+HPKE_KEYS = {
+    SCHEMES[key["kem_id"]]: key
+    for key in json.loads((ROOT / "tests/vectors/hpke.json").read_text())["keys"]
+    if key["kem_id"] in SCHEMES
+}
 # What the standards put before the raw private key, and before the raw public key.
 DER_STARTS = {
     "xwing": (
@@ -29,6 +34,10 @@ DER_STARTS = {
     ),
 }
 AEADS = {1: "aes-128-gcm", 2: "aes-256-gcm", 3: "chacha20-poly1305"}
+
+
+def framed(key, form):
+    return next(case for case in key["framed"] if case["format"] == form)
 
 
 def store(key_dir, scheme, data):
@@ -177,7 +186,7 @@ def test_a_keyset_is_tinks_and_has_the_version_as_its_id(scheme, key_dir):
     key = HPKE_KEYS[scheme]
     keygen(key_dir, "k", scheme)
     key_id = store(key_dir, scheme, key["private_key"].encode())
-    case = key["tink"]
+    case = framed(key, "tink")
     suite = f"hkdf-sha{128 + 128 * case['kdf_id']},{AEADS[case['aead_id']]}"
     keyset = json.loads(export(key_dir, key_id, "--format", "tink", "--hpke", suite))
     entry = case["public_keyset"]["key"][0] | {"keyId": 2, "outputPrefixType": "TINK"}
@@ -188,7 +197,7 @@ def test_an_ohttp_key_config_offers_each_suite(key_dir):
     key = HPKE_KEYS["dhkemx25519"]
     keygen(key_dir, "k", "xwing")
     key_id = store(key_dir, "dhkemx25519", key["private_key"].encode())
-    config = b"\x02" + bytes.fromhex(key["ohttp"]["key_config"])[1:]
+    config = b"\x02" + bytes.fromhex(framed(key, "ohttp")["key_config"])[1:]
     flags = [f"--hpke=hkdf-sha256,{aead}" for aead in AEADS.values()]
     assert export(key_dir, key_id, "--format", "ohttp", *flags) == bytes([0, len(config)]) + config
     assert export(key_dir, "k/1", "--format", "ohttp").hex().endswith("000400010001")

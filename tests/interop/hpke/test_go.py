@@ -92,9 +92,11 @@ def test_the_documented_gateway_answers_go(gateway, programs, server, key_dir, t
 
 
 def test_the_documented_gateway_gives_the_vectors_response(gateway, tmp_path):
-    key = json.loads((ROOT / "tests/e2e/keys/peers/hpke-keys.json").read_text())["dhkemx25519"]
+    keys = json.loads((ROOT / "tests/vectors/hpke.json").read_text())["keys"]
+    key = next(key for key in keys if key["kem_id"] == KEMS["dhkemx25519"])
+    case = next(case for case in key["framed"] if case["format"] == "ohttp")
     request, plaintext, answer, response = (
-        bytes.fromhex(key["ohttp"][name])
+        bytes.fromhex(case[name])
         for name in ("message", "plaintext", "response_plaintext", "response")
     )
     flags = ["--key_dir", tmp_path, "--name", "orders", "--scheme", "dhkemx25519", "-"]
