@@ -39,6 +39,18 @@ constexpr auto kRotations = [] {
 
 template <typename V>
 PQBATCH_INLINE V Rotate(V value, int bits) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  // AVX2 has no rotation, but one shuffle moves whole bytes.
+  if constexpr (sizeof(V) == 32) {
+    if (bits == 8 || bits == 56) {
+      const V bytes = {0x0706050403020100, 0x0f0e0d0c0b0a0908, 0x0706050403020100,
+                       0x0f0e0d0c0b0a0908};
+      const V order = (bytes << bits) | (bytes >> (64 - bits));
+      return V(_mm256_shuffle_epi8(__m256i(value), __m256i(order)));
+    }
+    if (bits == 1) return (value + value) | (value >> 63);  // More ports add than shift.
+  }
+#endif
   return bits == 0 ? value : (value << bits) | (value >> (64 - bits));
 }
 

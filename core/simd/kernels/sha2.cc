@@ -85,7 +85,7 @@ class Group {
       const Word pad = ~Word{0} / 0xff * (outer ? 0x5c : 0x36);
       for (int i = 0; i < 16; ++i) block_[i] = key[i] ^ pad;
       Start();
-      Compress();
+      Compress(block_);
       StoreState(pads, outer * kStateBytes, kStateBytes);
     }
   }
@@ -102,7 +102,7 @@ class Group {
     block_[words] |= Word{1} << (kWordBits - 1);
     block_[15] |= static_cast<Word>(8 * (kBlockBytes + DigestBytes(hash_)));
     Gather(pads[first_] + kStateBytes, pads.stride, state_, 8);
-    Compress();
+    Compress(block_);
     StoreState(out, 0, out.size);
   }
 
@@ -114,11 +114,15 @@ class Group {
   static constexpr size_t kBlockBytes = 16 * sizeof(Word);
 
   PQBATCH_INLINE static Word Leading(uint64_t root) { return root >> (64 - kWordBits); }
-  PQBATCH_INLINE static V Rotate(V x, int bits) { return (x >> bits) | (x << (kWordBits - bits)); }
+  template <typename T>
+  PQBATCH_INLINE static T Rotate(T x, int bits) {
+    return (x >> bits) | (x << (kWordBits - bits));
+  }
   PQBATCH_INLINE static V BigSigma(V x, const int (&by)[3]) {
     return Xor3(Rotate(x, by[0]), Rotate(x, by[1]), Rotate(x, by[2]));
   }
-  PQBATCH_INLINE static V SmallSigma(V x, const int (&by)[3]) {
+  template <typename T>
+  PQBATCH_INLINE static T SmallSigma(T x, const int (&by)[3]) {
     return Xor3(Rotate(x, by[0]), Rotate(x, by[1]), x >> by[2]);
   }
 
@@ -127,9 +131,10 @@ class Group {
     for (int i = 0; i < 8; ++i) state_[i] = V{} | Leading(roots[i]);
   }
 
-  // Takes the block into the state, and overwrites it with the message schedule.
-  [[gnu::noinline]] void Compress() {
-    V* const w = block_;
+  // Takes the block into the state, and overwrites it with the message schedule. A block that all
+  // lanes share comes as plain words, which leaves the vector units to the rounds.
+  template <typename T>
+  [[gnu::noinline]] void Compress(T* w) {
     V v[8];
     PQBATCH_UNROLL
     for (int i = 0; i < 8; ++i) v[i] = state_[i];
@@ -207,8 +212,15 @@ class Group {
         offset += step;
         used = (used + step) % kBlockBytes;
         if (used != 0) continue;
-        Gather(blocks[0], shared ? 0 : kBlockBytes, block_, 16);
-        Compress();
+        if (shared) {
+          Word words[16];
+          for (size_t j = 0; j < 16; ++j)
+            words[j] = SwapBytes(Load<Word>(&blocks[0][j * sizeof(Word)]));
+          Compress(words);
+        } else {
+          Gather(blocks[0], kBlockBytes, block_, 16);
+          Compress(block_);
+        }
       }
     }
   }

@@ -24,8 +24,16 @@ need_build_packages
 need_go
 bazel build --show_result=0 //loadtest/hpke:open >&2
 go build -C loadtest/hpke/circl -buildvcs=false -o "$work/circl" .
+
+# On some CPUs, both peers lose most of their speed where they mix SHA instructions with AVX. So each
+# also runs in a way that avoids that, and its best time counts.
+cpus=(native)
+if grep -qw avx2 /proc/cpuinfo; then cpus+=(x86-64-v3); fi
 cp -rpT loadtest/hpke/crate "$work/crate" # Cargo writes beside its sources.
-(cd "$work/crate" && RUSTFLAGS="-C target-cpu=native" cargo build --quiet --release)
+for cpu in "${cpus[@]}"; do
+  RUSTFLAGS="-C target-cpu=$cpu" cargo build --quiet --release \
+    --manifest-path "$work/crate/Cargo.toml" --target-dir "$work/$cpu"
+done
 for scheme in xwing mlkem768; do "$ours" seal "$scheme" >"$work/$scheme.txt"; done
 
 # Every side opens the same messages, on the last core that this process may use.
@@ -40,7 +48,9 @@ measure() {
 
 for ((round = 0; round < rounds; round++)); do
   measure xwing peer "$work/circl"
-  measure mlkem768 peer "$work/crate/target/release/hpke-peer"
+  # Go's runtime obeys the setting, and one of CIRCL's modules warns that it does not know it.
+  measure xwing peer env GODEBUG=cpu.sha=off "$work/circl" 2> >(grep -v 'unknown cpu feature' >&2)
+  for cpu in "${cpus[@]}"; do measure mlkem768 peer "$work/$cpu/release/hpke-peer"; done
   for scheme in xwing mlkem768; do
     for batch in 256 1; do measure "$scheme" "$batch" "$ours" time "$scheme" "$isa" "$batch"; done
   done
