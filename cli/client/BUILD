@@ -13,6 +13,7 @@ cc_library(
         "//cli/io:input",
         "//cli/io:output",
         "//core/base:status",
+        "//core/envelopes",
         "//proto:health",
         "//proto:kem",
         "@system//:absl",

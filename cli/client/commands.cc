@@ -11,6 +11,7 @@
 #include "cli/io/input.h"
 #include "cli/io/output.h"
 #include "core/base/status.h"
+#include "core/envelopes/hpke_options.h"
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "pqbatch/v1/kem.grpc.pb.h"
 
@@ -72,6 +73,8 @@ struct Decrypt {
             {"--out", &out, "Where the plaintext goes; - for stdout."},
             {"--associated_data", &associated_data, "The text that was given at encryption."},
             {"--associated_data_file", &associated_data_file, "The same, from a file."},
+            {"--hpke", &hpke, "For an HPKE message: KDF,AEAD, such as hkdf-sha256,aes-128-gcm."},
+            {"--info", &info, "With --hpke, the text that the sender gave as info."},
             ForceFlag(&force)};
   }
 
@@ -79,10 +82,19 @@ struct Decrypt {
     if (!associated_data.empty() && !associated_data_file.empty()) {
       return UsageError("give --associated_data or --associated_data_file, not both");
     }
+    v1::DecryptRequest request;
+    if (!hpke.empty()) {
+      const absl::StatusOr<HpkeOptions> suite = ParseHpkeSuite(hpke);
+      if (!suite.ok()) return UsageError(suite.status());
+      request.mutable_hpke()->set_kdf_id(suite->kdf_id);
+      request.mutable_hpke()->set_aead_id(suite->aead_id);
+      request.mutable_hpke()->set_info(info);
+    } else if (!info.empty()) {
+      return UsageError("--info goes with --hpke");
+    }
     RETURN_IF_ERROR(CheckOutput(out, force));
     ASSIGN_OR_RETURN(const auto channel, connection.Open());
     ASSIGN_OR_RETURN(const Bytes message, ReadPublicBytes(in));
-    v1::DecryptRequest request;
     request.set_key_id(key_id);
     request.set_message(message.data(), message.size());
     request.set_associated_data(associated_data);
@@ -103,6 +115,8 @@ struct Decrypt {
   std::string out = "-";
   std::string associated_data;
   std::string associated_data_file;
+  std::string hpke;
+  std::string info;
   bool force = false;
 };
 

@@ -113,12 +113,14 @@ void BatchQueue::Fill(CallerId caller, QueueId id, Time now, Batch& batch,
       Drop(job, Outcome::kExpired, done);
       continue;
     }
-    const size_t count = std::min(room, part.items - part.taken_);
+    const size_t item_bytes = std::max<size_t>(1, part.bytes / part.items);
+    const size_t affordable = std::max<size_t>(1, (options_.batch_bytes - bytes) / item_bytes);
+    const size_t count = std::min({room, affordable, part.items - part.taken_});
     batch.slices.push_back({&part, part.taken_, count});
     batch.waits.push_back(now - part.start_time_);
     job.running_ += count;
     room -= count;
-    bytes += part.bytes * count / part.items;
+    bytes += count * item_bytes;
     Dequeue(part, count);
   }
 }

@@ -34,7 +34,7 @@ class BatchQueue {
     // How long after its last batch the queue counts as idle. A thread that runs a part takes no
     // calls meanwhile, so without this pause nothing would ever queue, and no batch would fill.
     Duration idle_after = std::chrono::microseconds(500);
-    // A batch takes no more parts once they hold this much, since long messages take long to open.
+    // A batch takes no more items once they hold this much, since long messages take long to open.
     size_t batch_bytes = 8 << 20;
   };
 

@@ -150,8 +150,9 @@ TEST_F(BatchQueueTest, LongMessagesEndABatchEarly) {
   queue_ = BatchQueue({.capacity = {100, 1000}, .batch_bytes = 200});
   Job& first = Queue({{1, 1, 199}});
   Job& second = Queue({{1, 1, 1}});
-  Queue({{1, 1, 1}});
+  Job& third = Queue({{1, 3, 300}});
   EXPECT_THAT(Take(), ElementsAre(Of(first, 0, 1), Of(second, 0, 1)));
+  EXPECT_THAT(Take(), ElementsAre(Of(third, 0, 2)));
 }
 
 TEST_F(BatchQueueTest, OnlyANewOrNewlyFullQueueNeedsAWorkerWoken) {

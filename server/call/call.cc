@@ -143,7 +143,7 @@ absl::Status Call::Verdict() const {
 }
 
 void Call::Answer(const absl::Status& status) {
-  Reply reply = EncodeReply(method_, request_, status, tasks_);
+  Reply reply = EncodeReply(method_, request_, status, keys_->last_found(), tasks_);
   if (backend_.audit_log != nullptr) {
     Audit(*backend_.audit_log, identity_, method_, status, method_.operation->subject(request_),
           tasks_);

@@ -21,6 +21,7 @@ struct Member {
   PerItem<ByteView> Request::* list = nullptr;
   std::string_view Request::* text = nullptr;
   int32_t Request::* number = nullptr;
+  bool Request::* present = nullptr;  // Of a message, whose own fields are members too.
 };
 
 constexpr Member kMembers[] = {
@@ -32,16 +33,32 @@ constexpr Member kMembers[] = {
     {.field = "page_token", .text = &Request::page_token},
     {.field = "count", .number = &Request::count},
     {.field = "page_size", .number = &Request::page_size},
+    {.field = "hpke", .present = &Request::has_hpke},
+    {.field = "kdf_id", .number = &Request::kdf_id},
+    {.field = "aead_id", .number = &Request::aead_id},
+    {.field = "export_length", .number = &Request::export_length},
+    {.field = "infos", .list = &Request::infos},
+    {.field = "info", .text = &Request::info},
+    {.field = "psk", .text = &Request::psk},
+    {.field = "psk_id", .text = &Request::psk_id},
+    {.field = "export_context", .text = &Request::export_context},
+};
+
+// How one field of a request is read.
+struct Reader {
+  Member member;
+  bool repeated = false;
+  std::vector<Reader> fields;  // Of a message, by their numbers.
 };
 
 // A method's field numbers; 0 where it has no such field.
 struct Fields {
-  const Descriptor* request = nullptr;  // Or a stream request's batch.
-  std::vector<Member> members;          // By the numbers of its fields.
+  std::vector<Reader> request;  // Or a stream request's batch.
+  std::vector<std::string> unread;
   struct {
     int request_id = 0, batch = 0, error = 0;
   } stream_in, stream_out;
-  int results = 0, output = 0, error = 0;
+  int key_id = 0, results = 0, output = 0, exported = 0, error = 0;
 };
 
 int NumberOf(const Descriptor& message, const char* name) {
@@ -56,6 +73,28 @@ int Enter(const Descriptor*& message, const char* name) {
   return field.number();
 }
 
+std::vector<Reader> ReadersOf(const Descriptor& message, const Method& method,
+                              std::vector<std::string>& unread) {
+  std::vector<Reader> readers;
+  for (int i = 0; i < message.field_count(); ++i) {
+    const auto& field = *message.field(i);
+    readers.resize(std::max<size_t>(readers.size(), field.number() + 1));
+    Reader& reader = readers[field.number()];
+    reader.repeated = field.is_repeated();
+    const Member* const member = std::ranges::find(kMembers, field.name(), &Member::field);
+    if (field.name() == method.input) {
+      reader.member.list = &Request::inputs;
+    } else if (member == std::end(kMembers)) {
+      unread.push_back(field.name());
+    } else {
+      reader.member = *member;
+      if (member->present != nullptr)
+        reader.fields = ReadersOf(*field.message_type(), method, unread);
+    }
+  }
+  return readers;
+}
+
 Fields Describe(const Method& method) {
   const auto& rpc = *v1::Error::descriptor()->file()->service(0)->FindMethodByName(method.name);
   const Descriptor* request = rpc.input_type();
@@ -66,18 +105,12 @@ Fields Describe(const Method& method) {
     fields.stream_out = {NumberOf(*response, "request_id"), 0, NumberOf(*response, "error")};
     fields.stream_out.batch = Enter(response, "batch");
   }
+  fields.key_id = NumberOf(*response, "key_id");
   if (method.shape != Shape::kOne) fields.results = Enter(response, "results");
   fields.output = NumberOf(*response, method.output);
+  fields.exported = NumberOf(*response, "exported");
   fields.error = NumberOf(*response, "error");
-
-  fields.request = request;
-  const auto add = [&](const Member& member) {
-    const size_t number = NumberOf(*request, member.field);
-    fields.members.resize(std::max(fields.members.size(), number + 1));
-    fields.members[number] = member;
-  };
-  std::ranges::for_each(kMembers, add);
-  add({.field = method.input, .list = &Request::inputs});
+  fields.request = ReadersOf(*request, method, fields.unread);
   return fields;
 }
 
@@ -95,28 +128,34 @@ absl::Status Malformed() {
       "the request is not a valid protobuf message; generate the client from kem.proto");
 }
 
-// Adds to what `request` holds, as protobuf merges messages.
-absl::Status MergeFields(const Method& method, ByteView bytes, Request& request) {
-  const std::span<const Member> members = FieldsOf(method).members;
-  bool too_long = false;
-  const auto on_bytes = [&](size_t field, ByteView value) {
-    if (field >= members.size()) return;
-    if (members[field].text != nullptr) request.*members[field].text = AsText(value);
-    if (members[field].list == nullptr) return;
-    PerItem<ByteView>& list = request.*members[field].list;
-    if (method.shape == Shape::kOne)
-      list.clear();  // Of a singular field's values, the last counts.
-    too_long |= list.size() == kMaxItems;
-    if (!too_long) list.push_back(value);
-  };
-  const auto on_number = [&](size_t field, uint64_t value) {
-    if (field >= members.size() || members[field].number == nullptr) return;
-    request.*members[field].number = static_cast<int32_t>(value);
-  };
-  if (!wire::ReadFields(bytes, on_bytes, on_number)) return Malformed();
-  if (!too_long) return absl::OkStatus();
+absl::Status TooManyItems() {
   return absl::InvalidArgumentError(absl::StrCat(
       "the call has more than ", kMaxItems, " items, which is the limit; split it into several"));
+}
+
+// Adds to what `request` holds, as protobuf merges messages.
+absl::Status MergeFields(std::span<const Reader> readers, ByteView bytes, Request& request) {
+  absl::Status status;
+  const auto on_bytes = [&](size_t field, ByteView value) {
+    if (field >= readers.size()) return;
+    const auto& [member, repeated, fields] = readers[field];
+    if (member.list != nullptr) {
+      PerItem<ByteView>& list = request.*member.list;
+      if (!repeated) list.clear();  // Of a singular field's values, the last counts.
+      if (list.size() < kMaxItems) return list.push_back(value);
+      if (status.ok()) status = TooManyItems();
+    } else if (member.text != nullptr) {
+      request.*member.text = AsText(value);
+    } else if (member.present != nullptr && status.ok()) {
+      request.*member.present = true;
+      status = MergeFields(fields, value, request);
+    }
+  };
+  const auto on_number = [&](size_t field, uint64_t value) {
+    if (field >= readers.size() || readers[field].member.number == nullptr) return;
+    request.*readers[field].member.number = static_cast<int32_t>(value);
+  };
+  return wire::ReadFields(bytes, on_bytes, on_number) ? status : Malformed();
 }
 
 absl::Status ParseStreamRequest(const Method& method, ByteView bytes, Request& request) {
@@ -126,7 +165,7 @@ absl::Status ParseStreamRequest(const Method& method, ByteView bytes, Request& r
   const auto on_bytes = [&](int field, ByteView value) {
     if (field != fields.batch) return;
     has_batch = true;
-    if (status.ok()) status = MergeFields(method, value, request);
+    if (status.ok()) status = MergeFields(FieldsOf(method).request, value, request);
   };
   const auto on_number = [&](int field, uint64_t value) {
     if (field == fields.request_id) request.request_id = value;
@@ -147,11 +186,15 @@ template <typename Encoder>
 void AddAnswer(Encoder& out, const Fields& fields, const Task& task) {
   if (!task.error.ok()) return AddError(out, fields.error, task.error);
   if (task.response != nullptr) out.Fields(*task.response);
-  if (fields.output != 0) out.Bytes(fields.output, task.output);
+  if (fields.output != 0) out.Bytes(fields.output, task.output());
+  if (task.exported_bytes > 0) out.Bytes(fields.exported, task.exported());
 }
 
 template <typename Encoder>
-void AddResults(Encoder& out, const Fields& fields, std::span<const Task> tasks) {
+void AddResponse(Encoder& out, const Fields& fields, const StoredKey* key,
+                 std::span<const Task> tasks) {
+  if (fields.key_id != 0) out.Bytes(fields.key_id, AsBytes(key->id));
+  if (fields.results == 0) return AddAnswer(out, fields, tasks.front());
   for (const Task& task : tasks) {
     out.Message(fields.results, [&](auto& result) { AddAnswer(result, fields, task); });
   }
@@ -167,34 +210,24 @@ absl::Status ParseRequest(const Method& method, ByteView bytes, Request& request
     request.inputs.resize(1);  // An empty field is not sent.
   }
   return method.shape == Shape::kStream ? ParseStreamRequest(method, bytes, request)
-                                        : MergeFields(method, bytes, request);
+                                        : MergeFields(FieldsOf(method).request, bytes, request);
 }
 
-std::vector<std::string> UnreadFields(const Method& method) {
-  const Fields& fields = FieldsOf(method);
-  std::vector<std::string> unread;
-  for (int i = 0; i < fields.request->field_count(); ++i) {
-    const std::string& name = fields.request->field(i)->name();
-    if (std::ranges::count(fields.members, name, &Member::field) == 0) unread.push_back(name);
-  }
-  return unread;
-}
+std::vector<std::string> UnreadFields(const Method& method) { return FieldsOf(method).unread; }
 
 Reply EncodeReply(const Method& method, const Request& request, const absl::Status& status,
-                  std::span<const Task> tasks) {
+                  const StoredKey* key, std::span<const Task> tasks) {
   const Fields& fields = FieldsOf(method);
   if (method.shape == Shape::kStream) {
     return wire::Encode([&](auto& out) {
       out.Number(fields.stream_out.request_id, request.request_id);
       if (!status.ok()) return AddError(out, fields.stream_out.error, status);
-      out.Message(fields.stream_out.batch, [&](auto& batch) { AddResults(batch, fields, tasks); });
+      out.Message(fields.stream_out.batch,
+                  [&](auto& batch) { AddResponse(batch, fields, key, tasks); });
     });
   }
   if (!status.ok()) return {};
-  if (method.shape == Shape::kBatch) {
-    return wire::Encode([&](auto& out) { AddResults(out, fields, tasks); });
-  }
-  return wire::Encode([&](auto& out) { AddAnswer(out, fields, tasks.front()); });
+  return wire::Encode([&](auto& out) { AddResponse(out, fields, key, tasks); });
 }
 
 }  // namespace pqbatch

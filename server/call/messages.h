@@ -22,7 +22,8 @@ absl::Status ParseRequest(const Method& method, ByteView bytes, Request& request
 std::vector<std::string> UnreadFields(const Method& method);
 
 // If `status` is an error, only a stream has a reply, and the tasks play no part.
+// `key` is for a response that has a key_id.
 Reply EncodeReply(const Method& method, const Request& request, const absl::Status& status,
-                  std::span<const Task> tasks);
+                  const StoredKey* key, std::span<const Task> tasks);
 
 }  // namespace pqbatch

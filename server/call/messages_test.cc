@@ -78,6 +78,23 @@ TEST(MessagesTest, AStreamsBatchesMerge) {
   EXPECT_TRUE(Same(ours.inputs, std::vector<std::string>{"x", "y"}));
 }
 
+TEST(MessagesTest, ReadsHpkeEvenIfItIsEmptyOrSplit) {
+  v1::DecryptRequest theirs;
+  theirs.mutable_hpke();
+  std::string bytes = theirs.SerializeAsString();
+  Request empty;
+  ASSERT_TRUE(ParseRequest(Named("Decrypt"), AsBytes(bytes), empty).ok());
+  EXPECT_TRUE(empty.has_hpke);
+
+  theirs.mutable_hpke()->set_aead_id(0xffff);
+  theirs.mutable_hpke()->add_infos("a");
+  bytes = theirs.SerializeAsString() + theirs.SerializeAsString();
+  Request ours;
+  ASSERT_TRUE(ParseRequest(Named("Decrypt"), AsBytes(bytes), ours).ok());
+  EXPECT_EQ(ours.aead_id, 0xffff);
+  EXPECT_TRUE(Same(ours.infos, std::vector<std::string>{"a", "a"}));
+}
+
 TEST(MessagesTest, EveryMethodHasARowAndEveryFieldIsRead) {
   const auto& service = *v1::Error::descriptor()->file()->service(0);
   ASSERT_EQ(static_cast<size_t>(service.method_count()), AllMethods().size());
@@ -94,11 +111,13 @@ TEST(MessagesTest, WritesWhatProtobufWrites) {
     const std::string output(size, 'o');
     Bytes secret(output.begin(), output.end());
     Task tasks[2];
-    tasks[0].output = secret;
+    tasks[0].outputs = secret.data();
+    tasks[0].output_bytes = size;
     tasks[1].error = absl::NotFoundError("gone");
     Request request;
     request.request_id = UINT64_MAX;
-    const Reply ours = EncodeReply(Named("StreamDecapsulate"), request, absl::OkStatus(), tasks);
+    const Reply ours =
+        EncodeReply(Named("StreamDecapsulate"), request, absl::OkStatus(), nullptr, tasks);
 
     v1::StreamDecapsulateResponse theirs;
     theirs.set_request_id(UINT64_MAX);

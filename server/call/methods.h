@@ -23,7 +23,7 @@ struct Method {
   const char* name;
   Shape shape;
   const Operation* operation;
-  // The request's field that holds the items, and the response's that holds their secret outputs.
+  // The request's field that holds the items, and the response's that holds their outputs.
   const char* input = "";
   const char* output = "";
 };

@@ -14,7 +14,7 @@ using batching::Now;
 using batching::Slice;
 using batching::Time;
 
-std::span<Task* const> TasksOf(const Slice& slice) {
+Tasks TasksOf(const Slice& slice) {
   return std::span(slice.part->tasks->tasks).subspan(slice.begin, slice.count);
 }
 
@@ -39,21 +39,21 @@ void Decapsulate(std::span<const Slice> batch) {
   usable->stored->prepared->Decapsulate(ciphertexts, {secrets.data(), secrets.size()});
   usable->scope.backend.metrics->ObserveDecapsulation(ciphertexts.size(), Now() - start);
 
-  size_t next = 0;
+  const uint8_t* next = secrets.data();
   for (const Slice& slice : batch) {
     TaskGroup& group = *slice.part->tasks;
     if (!group.failure.ok()) continue;
-    for (Task* task : TasksOf(slice)) {
-      task->error = group.Finish(*task, {.secret = {&secrets[next++ * secret_bytes], secret_bytes}});
-    }
+    group.Finish(TasksOf(slice), {.secrets = {next, secret_bytes, secret_bytes}});
+    next += slice.count * secret_bytes;
     Count(group, slice.count);
     group.CountFinished(slice.count);
   }
 }
 
 // An ephemeral key is spent only when its item runs.
-absl::Status DecapsulateOnce(TaskGroup& group, Task& task) {
+absl::Status DecapsulateOnce(TaskGroup& group, Tasks one) {
   Backend& backend = group.scope.backend;
+  const Task& task = *one.front();
   const Time start = Now();
   ASSIGN_OR_RETURN(const SecretBytes private_key, backend.issued_keys->Spend(task.token, start));
   ASSIGN_OR_RETURN(const auto prepared, group.scheme->Prepare(private_key, backend.isa));
@@ -61,29 +61,32 @@ absl::Status DecapsulateOnce(TaskGroup& group, Task& task) {
   prepared->Decapsulate({&task.ciphertext, 1}, secret);
   backend.metrics->ObserveDecapsulation(1, Now() - start);
   Count(group, 1);
-  return group.Finish(task, {.secret = secret});
+  group.Finish(one, {.secrets = {secret.data(), 0, secret.size()}});
+  return absl::OkStatus();
 }
 
-absl::Status Encapsulate(TaskGroup& group, Task& task) {
+absl::Status Encapsulate(TaskGroup& group, Tasks one) {
   ASSIGN_OR_RETURN(Encapsulation fresh,
                    group.scheme->Encapsulate(group.stored->public_key, group.scope.backend.isa));
   Count(group, 1);
-  return group.Finish(task, {.encapsulation = &fresh});
+  group.Finish(one, {.encapsulation = &fresh});
+  return absl::OkStatus();
 }
 
 // For the primitives whose result is the key's material itself, if anything.
-absl::Status HandOver(TaskGroup& group, Task& task) {
+absl::Status HandOver(TaskGroup& group, Tasks one) {
   Result result{.fresh_keys = group.fresh_keys};
   if (group.stored != nullptr) result.public_key = group.stored->public_key;
-  return group.Finish(task, result);
+  group.Finish(one, result);
+  return absl::OkStatus();
 }
 
-template <absl::Status (*kRun)(TaskGroup&, Task&)>
+template <absl::Status (*kRun)(TaskGroup&, Tasks)>
 void OneByOne(std::span<const Slice> batch) {
   for (const Slice& slice : batch) {
     TaskGroup& group = *slice.part->tasks;
     if (!group.failure.ok()) continue;
-    for (Task* task : TasksOf(slice)) task->error = kRun(group, *task);
+    for (Task* task : TasksOf(slice)) task->error.Update(kRun(group, {&task, 1}));
     group.CountFinished(slice.count);
   }
 }

@@ -19,7 +19,7 @@ void TaskGroup::FetchKey(batching::CallerId caller) {
   if (output_bytes > 0) {
     uint8_t* next = outputs.emplace(output_bytes).data();
     for (Task* task : tasks) {
-      task->output = {std::exchange(next, next + task->output_bytes), task->output_bytes};
+      task->outputs = std::exchange(next, next + task->output_bytes + task->exported_bytes);
     }
   }
   Backend& backend = scope.backend;

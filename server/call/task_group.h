@@ -33,9 +33,9 @@ struct TaskGroup {
   }
   void Add(Task& task) {
     tasks.push_back(&task);
-    output_bytes += task.output_bytes;
+    output_bytes += task.output_bytes + task.exported_bytes;
     // An answer is held twice: in its task, and in the reply.
-    part.bytes += 2 * (task.output_bytes + task.response_bytes);
+    part.bytes += 2 * (task.output_bytes + task.exported_bytes + task.other_bytes);
     ++part.items;
   }
 
@@ -46,9 +46,10 @@ struct TaskGroup {
   // Once the job is cancelled: starts the part if it still waits for its key, which drops it.
   void StopWaiting();
 
-  // For the primitives: has the operation finish a task. Thread-safe for different tasks.
-  absl::Status Finish(Task& task, const Result& result) const {
-    return scope.operation.finish(scope.request, scope.keys, result, task);
+  // For the primitives: has the operation finish tasks. Thread-safe for different tasks.
+  void Finish(Tasks some, Result result) const {
+    result.isa = scope.backend.isa;
+    scope.operation.finish(scope.request, scope.keys, result, some);
   }
   // Lets the key go after the last task, so that a call on many keys cannot hold them all.
   void CountFinished(size_t count) {

@@ -47,10 +47,8 @@ absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
   return task.scheme->CheckCiphertext(task.ciphertext);
 }
 
-absl::Status Finish(const Request& /*request*/, KeyAccess& /*keys*/, const Result& result,
-                    Task& task) {
-  std::ranges::copy(result.secret, task.output.begin());
-  return absl::OkStatus();
+void Finish(const Request& /*request*/, KeyAccess& /*keys*/, const Result& result, Tasks tasks) {
+  for (size_t i = 0; i < tasks.size(); ++i) std::ranges::copy(result.Secret(i), tasks[i]->outputs);
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
 // A message to its plaintext. Messages share batches with ciphertexts under the same key.
 #include <absl/strings/str_cat.h>
 
+#include <utility>
+
 #include "core/base/status.h"
 #include "core/envelopes/envelope.h"
+#include "server/operations/envelope_request.h"
 #include "server/operations/operation.h"
 #include "util/log.h"
 
@@ -20,41 +23,45 @@ absl::StatusOr<std::string_view> KeyIdFor(std::string_view id_or_name, ByteView 
       "message"));
 }
 
-absl::StatusOr<ParsedMessage> Parse(const Envelope& envelope, const Request& request,
-                                    const Task& task) {
-  return envelope.Parse({*task.scheme, task.key->id}, request.inputs[task.index],
-                        {request.AssociatedData(task.index)});
-}
-
 absl::Status Check(const Request& request, KeyAccess& keys) {
-  RETURN_IF_ERROR(IsKeyName(request.key_id) ? keys.CheckName(request.key_id)
-                                            : keys.Find(request.key_id).status());
-  const size_t given = request.associated_data.size();
-  if (given == 0 || given == request.inputs.size()) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("there are ", given, " associated_data for ",
-                                                 request.inputs.size(),
-                                                 " messages; give one for each, or none"));
+  if (IsKeyName(request.key_id) && !request.has_hpke) {
+    RETURN_IF_ERROR(keys.CheckName(request.key_id));
+  } else {
+    ASSIGN_OR_RETURN(const StoredKey* const key, keys.Find(request.key_id));
+    RETURN_IF_ERROR(ChooseEnvelope(*RequestAddressee(request, *key)).status());
+  }
+  return CheckBindings(request, "messages");
 }
 
 absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
+  const ByteView bytes = request.inputs[task.index];
   task.key_id = request.key_id;
-  ASSIGN_OR_RETURN(const std::string_view id, KeyIdFor(request.key_id, request.inputs[task.index]));
+  ASSIGN_OR_RETURN(const std::string_view id, KeyIdFor(request.key_id, bytes));
   ASSIGN_OR_RETURN(const StoredKey* const key, keys.Find(id));
   task.Use(Primitive::kDecapsulate, *key);
-  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope({*task.scheme, task.key->id}));
-  ASSIGN_OR_RETURN(const ParsedMessage message, Parse(*envelope, request, task));
+  const RequestAddressee to(request, *key);
+  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope(*to));
+  ASSIGN_OR_RETURN(const ParsedMessage message,
+                   envelope->Parse(*to, bytes, BindingOf(request, task)));
   task.ciphertext = message.kem_ciphertext;
   task.output_bytes = message.body.size();
+  PlanHpke(request, task);
   return absl::OkStatus();
 }
 
-// Parsing again costs less than keeping every item's views.
-absl::Status Finish(const Request& request, KeyAccess& /*keys*/, const Result& result, Task& task) {
-  ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope({*task.scheme, task.key->id}));
-  ASSIGN_OR_RETURN(const ParsedMessage message, Parse(*envelope, request, task));
-  Opening opening{message, result.secret, task.output};
-  envelope->Open({*task.scheme, task.key->id}, {&opening, 1});
-  return opening.result;
+// Parsing again, which has succeeded once, costs less than keeping every item's views.
+void Finish(const Request& request, KeyAccess& /*keys*/, const Result& result, Tasks tasks) {
+  const RequestAddressee to(request, *tasks.front()->key, result.isa);
+  const Envelope& envelope = **ChooseEnvelope(*to);
+  PerItem<Opening> openings;
+  openings.reserve(tasks.size());
+  for (const Task* task : tasks) {
+    openings.push_back(
+        {*envelope.Parse(*to, request.inputs[task->index], BindingOf(request, *task)),
+         result.Secret(openings.size()), task->output(), task->exported()});
+  }
+  envelope.Open(*to, openings);
+  for (size_t i = 0; i < tasks.size(); ++i) tasks[i]->error = std::move(openings[i].result);
 }
 
 }  // namespace

@@ -12,18 +12,15 @@ absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
   ASSIGN_OR_RETURN(const StoredKey* const key, keys.FindOrPrimary(request.key_id));
   task.Use(Primitive::kEncapsulate, *key);
   task.output_bytes = task.scheme->info().secret_bytes;
-  task.response_bytes = kDescriptionBytes + task.scheme->info().ciphertext_bytes;
+  task.other_bytes = kDescriptionBytes + task.scheme->info().ciphertext_bytes;
   return absl::OkStatus();
 }
 
-absl::Status Finish(const Request& /*request*/, KeyAccess& /*keys*/, const Result& result,
-                    Task& task) {
+void Finish(const Request& /*request*/, KeyAccess& /*keys*/, const Result& result, Tasks tasks) {
   const Encapsulation& fresh = *result.encapsulation;
-  auto& response = task.Respond<v1::EncapsulateResponse>();
-  response.set_key_id(task.key->id);
+  auto& response = tasks.front()->Respond<v1::EncapsulateResponse>();
   response.set_ciphertext(fresh.ciphertext.data(), fresh.ciphertext.size());
-  std::ranges::copy(fresh.secret, task.output.begin());
-  return absl::OkStatus();
+  std::ranges::copy(fresh.secret, tasks.front()->outputs);
 }
 
 }  // namespace

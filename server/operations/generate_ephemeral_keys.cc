@@ -43,16 +43,17 @@ absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
   }
   task.primitive = Primitive::kFreshKeys;
   task.count = request.count;
-  task.response_bytes =
+  task.other_bytes =
       kDescriptionBytes + task.count * (kDescriptionBytes + task.scheme->info().public_key_bytes);
   return keys.ReserveEphemeral(*task.scheme, task.count);
 }
 
-absl::Status Finish(const Request& /*request*/, KeyAccess& keys, const Result& result, Task& task) {
+void Finish(const Request& /*request*/, KeyAccess& keys, const Result& result, Tasks tasks) {
   const IssuedKeys& issued = keys.issued();
-  const timespec expiry = absl::ToTimespec(absl::Now() + absl::FromChrono(issued.options().lifetime));
+  const timespec expiry =
+      absl::ToTimespec(absl::Now() + absl::FromChrono(issued.options().lifetime));
   keys.IssueEphemeral(result.fresh_keys);
-  auto& response = task.Respond<v1::GenerateEphemeralKeysResponse>();
+  auto& response = tasks.front()->Respond<v1::GenerateEphemeralKeysResponse>();
   response.set_route(issued.options().route);
   for (const FreshKey& fresh : result.fresh_keys) {
     v1::EphemeralKey& key = *response.add_keys();
@@ -61,7 +62,6 @@ absl::Status Finish(const Request& /*request*/, KeyAccess& keys, const Result& r
     key.mutable_expire_time()->set_seconds(expiry.tv_sec);
     key.mutable_expire_time()->set_nanos(expiry.tv_nsec);
   }
-  return absl::OkStatus();
 }
 
 }  // namespace

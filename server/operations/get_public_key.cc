@@ -9,18 +9,15 @@ namespace {
 absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
   ASSIGN_OR_RETURN(const StoredKey* const key, keys.FindOrPrimary(request.key_id));
   task.Use(Primitive::kPublicKey, *key);
-  task.response_bytes = kDescriptionBytes + task.scheme->info().public_key_bytes;
+  task.other_bytes = kDescriptionBytes + task.scheme->info().public_key_bytes;
   return absl::OkStatus();
 }
 
-absl::Status Finish(const Request& /*request*/, KeyAccess& /*keys*/, const Result& result,
-                    Task& task) {
-  auto& response = task.Respond<v1::GetPublicKeyResponse>();
-  response.set_key_id(task.key->id);
-  response.set_scheme(task.scheme->name());
+void Finish(const Request& /*request*/, KeyAccess& /*keys*/, const Result& result, Tasks tasks) {
+  auto& response = tasks.front()->Respond<v1::GetPublicKeyResponse>();
+  response.set_scheme(tasks.front()->scheme->name());
   response.set_public_key(result.public_key.data(), result.public_key.size());
-  response.set_fingerprint(task.key->fingerprint);
-  return absl::OkStatus();
+  response.set_fingerprint(tasks.front()->key->fingerprint);
 }
 
 }  // namespace

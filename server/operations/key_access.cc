@@ -28,7 +28,8 @@ KeyAccess::KeyAccess(const Caller& caller, std::string_view operation,
       issued_(issued) {}
 
 KeyAccess::~KeyAccess() {
-  if (reserved_count_ > 0) issued_.Unreserve(caller_.identity(), *reserved_scheme_, reserved_count_);
+  if (reserved_count_ > 0)
+    issued_.Unreserve(caller_.identity(), *reserved_scheme_, reserved_count_);
 }
 
 absl::Status KeyAccess::CheckCaller() const {
@@ -44,14 +45,15 @@ absl::StatusOr<const StoredKey*> KeyAccess::Find(std::string_view id,
   return last_found_ = key.get();
 }
 
-absl::StatusOr<const StoredKey*> KeyAccess::FindOrPrimary(std::string_view id_or_name) const {
+absl::StatusOr<const StoredKey*> KeyAccess::FindOrPrimary(std::string_view id_or_name) {
   RETURN_IF_ERROR(Authorize(id_or_name));
   ASSIGN_OR_RETURN(const StoredKeyPtr key, keys_->FindOrPrimary(id_or_name));
-  return key.get();
+  return last_found_ = key.get();
 }
 
 absl::Status KeyAccess::CheckName(std::string_view name) const {
-  const absl::Status status = FindOrPrimary(name).status();
+  RETURN_IF_ERROR(Authorize(name));
+  const absl::Status status = keys_->FindOrPrimary(name).status();
   return absl::IsFailedPrecondition(status) ? absl::OkStatus() : status;
 }
 

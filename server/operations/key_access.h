@@ -40,7 +40,9 @@ class KeyAccess {
   // A full id. `fingerprint` is the same in all calls of this.
   absl::StatusOr<const StoredKey*> Find(std::string_view id, std::string_view fingerprint = {});
   // A full id, or a bare name for its primary version.
-  absl::StatusOr<const StoredKey*> FindOrPrimary(std::string_view id_or_name) const;
+  absl::StatusOr<const StoredKey*> FindOrPrimary(std::string_view id_or_name);
+  // What either of those last returned, or null.
+  const StoredKey* last_found() const { return last_found_; }
   // Whether a bare name has versions, in any state.
   absl::Status CheckName(std::string_view name) const;
 

@@ -27,14 +27,15 @@ absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
   if (!request.page_token.empty() && !ParseKeyId(request.page_token).ok()) {
     return absl::InvalidArgumentError("page_token is not a next_page_token of this server");
   }
-  task.response_bytes = kDescriptionBytes * (1 + std::min(PageSize(request), keys.stored_count()));
+  task.other_bytes = kDescriptionBytes * (1 + std::min(PageSize(request), keys.stored_count()));
   return absl::OkStatus();
 }
 
-absl::Status Finish(const Request& request, KeyAccess& keys, const Result& /*result*/, Task& task) {
+void Finish(const Request& request, KeyAccess& keys, const Result& /*result*/, Tasks tasks) {
   const absl::StatusOr<KeyId> last = ParseKeyId(request.page_token);
-  std::vector<const KeyEntry*> page = keys.List(last.ok() ? &*last : nullptr, PageSize(request) + 1);
-  auto& response = task.Respond<v1::ListKeysResponse>();
+  std::vector<const KeyEntry*> page =
+      keys.List(last.ok() ? &*last : nullptr, PageSize(request) + 1);
+  auto& response = tasks.front()->Respond<v1::ListKeysResponse>();
   if (page.size() > PageSize(request)) {
     page.pop_back();
     response.set_next_page_token(page.back()->id.ToString());
@@ -48,7 +49,6 @@ absl::Status Finish(const Request& request, KeyAccess& keys, const Result& /*res
     key.set_primary(entry->primary);
     key.mutable_create_time()->set_seconds(absl::ToUnixSeconds(entry->create_time));
   }
-  return absl::OkStatus();
 }
 
 }  // namespace

@@ -20,8 +20,8 @@ namespace pqbatch {
 
 // The work that is queued. Each comment names what it reads of a Task, and fills of a Result.
 enum class Primitive : uint8_t {
-  kDecapsulate,      // key, ciphertext: secret.
-  kDecapsulateOnce,  // scheme, token, ciphertext: secret. It spends the ephemeral key.
+  kDecapsulate,      // key, ciphertext: secrets.
+  kDecapsulateOnce,  // scheme, token, ciphertext: secrets. It spends the ephemeral key.
   kEncapsulate,      // key: encapsulation.
   kPublicKey,        // key: public_key.
   kFreshKeys,        // scheme, count: fresh_keys.
@@ -41,12 +41,16 @@ struct Task {
   KeyToken token{};
   ByteView ciphertext;  // It has passed CheckCiphertext.
   uint32_t output_bytes = 0;
-  uint32_t response_bytes = 0;  // A bound.
+  uint32_t exported_bytes = 0;
+  uint32_t other_bytes = 0;  // A bound on the response, and on what finishing copies.
 
   // The answer: an error, or else the output and the response.
   absl::Status error;
-  MutableByteView output;  // Secret. It has output_bytes when the task is to be finished.
+  uint8_t* outputs = nullptr;  // Secret. Room for the output and the export, once it is queued.
   std::unique_ptr<google::protobuf::MessageLite> response;  // The fields that hold no secret.
+
+  MutableByteView output() const { return {outputs, output_bytes}; }
+  MutableByteView exported() const { return {outputs + output_bytes, exported_bytes}; }
 
   void Use(Primitive chosen, const StoredKey& stored) {
     primitive = chosen;
@@ -67,11 +71,17 @@ struct Task {
 // More than a response's key id, scheme, fingerprint and times take together.
 inline constexpr size_t kDescriptionBytes = 384;
 
+// Tasks of one call that have one key. Only the two decapsulations give more than one.
+using Tasks = std::span<Task* const>;
+
 struct Result {
-  ByteView secret = {};
+  Isa isa = Isa::kPortable;
+  Rows secrets = {};  // One for each task.
   Encapsulation* encapsulation = nullptr;
   ByteView public_key = {};
   std::span<FreshKey> fresh_keys = {};
+
+  ByteView Secret(size_t task) const { return {secrets[task], secrets.size}; }
 };
 
 // What a call is about, for the audit log, as far as its request tells.
@@ -96,10 +106,10 @@ struct Operation {
 
   // Finds the faults that fail all of a batch. May be null.
   absl::Status (*check)(const Request&, KeyAccess&) = nullptr;
-  // These return the item's error. `plan` runs on gRPC's thread, so it must be quick. `finish` runs
-  // on workers, for many items at once.
+  // Returns the item's error. It runs on gRPC's thread, so it must be quick.
   absl::Status (*plan)(const Request&, KeyAccess&, Task&);
-  absl::Status (*finish)(const Request&, KeyAccess&, const Result&, Task&);
+  // Fills in the answers. It runs on workers, perhaps on several at once for one call.
+  void (*finish)(const Request&, KeyAccess&, const Result&, Tasks);
 };
 
 // Each is defined in the file of its name.

@@ -32,13 +32,19 @@ struct Request {
   int32_t page_size = 0;
   uint64_t request_id = 0;
 
+  bool has_hpke = false;  // The rest are its fields.
+  int32_t kdf_id = 0;
+  int32_t aead_id = 0;
+  int32_t export_length = 0;
+  PerItem<ByteView> infos;
+  std::string_view info;
+  std::string_view psk;
+  std::string_view psk_id;
+  std::string_view export_context;
+
   // Frees the lists.
   void Clear() {
-    for (PerItem<ByteView>* list : {&inputs, &key_ids, &associated_data}) list->clear();
-  }
-
-  ByteView AssociatedData(size_t item) const {
-    return associated_data.empty() ? ByteView() : associated_data[item];
+    for (PerItem<ByteView>* list : {&inputs, &key_ids, &associated_data, &infos}) list->clear();
   }
 };
 

@@ -57,8 +57,11 @@ Parser Requests() {
       Request request;
       accepted |= ParseRequest(method, input, request).ok();
       RequireWithin(input, std::vector{AsBytes(request.key_id), AsBytes(request.fingerprint),
-                                       AsBytes(request.scheme), AsBytes(request.page_token)});
-      for (const auto* list : {&request.inputs, &request.key_ids, &request.associated_data}) {
+                                       AsBytes(request.scheme), AsBytes(request.page_token),
+                                       AsBytes(request.info), AsBytes(request.psk),
+                                       AsBytes(request.psk_id), AsBytes(request.export_context)});
+      for (const auto* list :
+           {&request.inputs, &request.key_ids, &request.associated_data, &request.infos}) {
         RequireWithin(input, *list);
       }
     }
@@ -70,7 +73,15 @@ Parser Requests() {
   seed.mutable_batch()->add_key_ids(kKeyId);
   seed.mutable_batch()->add_ciphertexts("ciphertext");
   seed.mutable_batch()->set_fingerprint("00");
-  return {"request", accepts, {seed.SerializeAsString(), seed.batch().SerializeAsString()}};
+  v1::BatchDecryptRequest with_hpke;
+  with_hpke.add_messages("message");
+  with_hpke.mutable_hpke()->set_kdf_id(1);
+  with_hpke.mutable_hpke()->add_infos("info");
+  with_hpke.mutable_hpke()->set_psk("psk");
+  return {
+      "request",
+      accepts,
+      {with_hpke.SerializeAsString(), seed.SerializeAsString(), seed.batch().SerializeAsString()}};
 }
 
 // Any well-formed ciphertext has a secret, the same alone and among others.
