@@ -13,6 +13,7 @@ OVERLOAD_FACTOR = 10
 KEY_CACHE_BYTES = 256 << 20
 # So slow that a load generator on the same machine can offer ten times as much.
 SLOW_SERVER = ("--workers=1", "--isa=portable")
+HPKE_SCHEMES = ["xwing", "mlkem768"]
 SLOW_SCHEME = "mceliece6688128f"
 # Twice the 64 full batches that one caller may queue on one key, so that the rest are refused.
 FLOOD_CONCURRENCY = 128
@@ -102,6 +103,16 @@ def schemes(servers: Servers, settings: Settings, section: Section) -> None:
             workload = _full_batches(target, key_id)
             load = Load(workload.scheme, workload, Pace(_saturating(target)))
             section.run(target, settings.seconds, load)
+
+
+def hpke(servers: Servers, settings: Settings, section: Section) -> None:
+    """HPKE messages of 64 bytes, 256 a batch, opened and sealed at full load."""
+    with servers.open(HPKE_SCHEMES) as target:
+        for key_id in target.key_ids:
+            for workload in workloads.hpke(target, key_id, FULL_BATCH):
+                name = f"{workload.method}, {workload.scheme}"
+                load = Load(name, _warm(target, workload), Pace(8), checker=Pace(1, rate=1))
+                section.run(target, settings.seconds, load)
 
 
 def keygen(servers: Servers, settings: Settings, section: Section) -> None:
@@ -204,5 +215,5 @@ def quiet_key(servers: Servers, settings: Settings, section: Section) -> None:
 Scenario = Callable[[Servers, Settings, Section], None]
 SCENARIOS: dict[str, Scenario] = {
     scenario.__name__: scenario
-    for scenario in (unary, batch, stream, schemes, keygen, many_keys, overload, quiet_key)
+    for scenario in (unary, batch, stream, schemes, hpke, keygen, many_keys, overload, quiet_key)
 }

@@ -60,14 +60,12 @@ class Result:
     @property
     def cpu_per_item(self) -> float | None:
         """Keys count when they are made, which may be before or after they are handed out."""
-        is_keygen = self.load.workload.method == "GenerateEphemeralKeys"
-        operation = "keygen" if is_keygen else "decapsulate"
-        done = self.metrics.sum("pqbatch_operations_total", operation=operation)
+        done = self.metrics.sum("pqbatch_operations_total", operation=self.load.workload.operation)
         return self.metrics.sum("process_cpu_seconds_total") / done if done else None
 
     @property
     def batch_fill(self) -> float | None:
-        if self.load.workload.method == "GenerateEphemeralKeys":
+        if self.load.workload.operation in ("keygen", "encrypt"):
             return None
         return self.metrics.mean("pqbatch_batch_size")
 
@@ -156,11 +154,12 @@ def _count_faults(results: list[Result], metrics: Metrics) -> list[str]:
         )
         for (method, code), count in sent.items()
     }
-    if results[0].load.workload.method == "GenerateEphemeralKeys":
+    operation = results[0].load.workload.operation
+    if operation == "keygen":
         states = ("outstanding", "used", "expired")
         done = sum(metrics.sum("pqbatch_ephemeral_keys", state=state) for state in states)
     else:
-        done = metrics.sum("pqbatch_operations_total", operation="decapsulate")
+        done = metrics.sum("pqbatch_operations_total", operation=operation)
     pairs["items"] = (sum(result.items for result in results), done)
     return [
         f"{results[0].load.name}: the senders count {ours} {what}, and the metrics {theirs:.0f}"

@@ -15,6 +15,7 @@ from loadtest.target import Target
 TIMEOUT_SECONDS = 60
 # Decoding takes the same time for every ciphertext, so a few different ones are enough.
 DISTINCT_CIPHERTEXTS = 61
+HPKE = {"kdf_id": 1, "aead_id": 1, "info": b"load test"}  # HKDF-SHA256 and AES-128-GCM.
 
 
 @dataclass
@@ -28,14 +29,20 @@ class Workload:
         """Makes the call with this number, and says whether its answer is right."""
         raise NotImplementedError
 
+    @property
+    def operation(self) -> str:
+        """What the metrics count its items as."""
+        names = {"Decapsulate": "decapsulate", "Decrypt": "decrypt", "Encrypt": "encrypt"}
+        return next((name for end, name in names.items() if self.method.endswith(end)), "keygen")
+
 
 @dataclass
-class Decapsulations(Workload):
-    secrets: list[list[bytes]]  # For each request.
+class Recoveries(Workload):
+    secrets: list[list[bytes]]  # Or plaintexts, for each request.
 
     def check(self, target: Target, number: int) -> bool:
         send = getattr(target.client.stub, self.method)
-        if self.method == "StreamDecapsulate":
+        if self.method.startswith("Stream"):
             responses = send(iter(self.requests), timeout=TIMEOUT_SECONDS)
             answers = sorted((r.request_id, _secrets_of(r.batch)) for r in responses)
             return answers == list(enumerate(self.secrets))
@@ -43,6 +50,16 @@ class Decapsulations(Workload):
         response = send(self.requests[index], timeout=TIMEOUT_SECONDS)
         got = [response.shared_secret] if self.method == "Decapsulate" else _secrets_of(response)
         return got == self.secrets[index]
+
+
+@dataclass
+class Encryptions(Workload):
+    def check(self, target: Target, number: int) -> bool:
+        request = self.requests[0]
+        sealed = target.client.stub.BatchEncrypt(request, timeout=TIMEOUT_SECONDS)
+        messages = [result.message for result in sealed.results]
+        opened = target.client.BatchDecrypt(key_id=sealed.key_id, messages=messages, hpke=HPKE)
+        return _secrets_of(opened) == list(request.plaintexts)
 
 
 @dataclass
@@ -61,7 +78,7 @@ class KeyGeneration(Workload):
 
 
 def _secrets_of(batch: Any) -> list[bytes]:
-    return [result.shared_secret for result in batch.results]
+    return [getattr(result, result.DESCRIPTOR.fields[0].name) for result in batch.results]
 
 
 def encapsulate(scheme: str, public_key: bytes) -> tuple[bytes, bytes]:
@@ -92,7 +109,7 @@ def unary(target: Target, key_ids: Sequence[str]) -> Workload:
     made = [one for row in zip(*by_key, strict=True) for one in row]
     requests = [pb.DecapsulateRequest(key_id=m.key_id, ciphertext=m.ciphertext) for m in made]
     secrets = [[one.shared_secret] for one in made]
-    return Decapsulations("Decapsulate", target.scheme_of(key_ids[0]), 1, requests, secrets)
+    return Recoveries("Decapsulate", target.scheme_of(key_ids[0]), 1, requests, secrets)
 
 
 def batch(target: Target, key_id: str, size: int) -> Workload:
@@ -101,7 +118,7 @@ def batch(target: Target, key_id: str, size: int) -> Workload:
     orders = [made[shift:] + made[:shift] for shift in range(min(size, 8))]
     requests = [_batch_request(order) for order in orders]
     secrets = [[one.shared_secret for one in order] for order in orders]
-    return Decapsulations("BatchDecapsulate", target.scheme_of(key_id), size, requests, secrets)
+    return Recoveries("BatchDecapsulate", target.scheme_of(key_id), size, requests, secrets)
 
 
 def stream(target: Target, key_id: str, length: int) -> Workload:
@@ -112,7 +129,23 @@ def stream(target: Target, key_id: str, length: int) -> Workload:
         for number, one in enumerate(made)
     ]
     secrets = [[one.shared_secret] for one in made]
-    return Decapsulations("StreamDecapsulate", target.scheme_of(key_id), length, requests, secrets)
+    return Recoveries("StreamDecapsulate", target.scheme_of(key_id), length, requests, secrets)
+
+
+def hpke(target: Target, key_id: str, size: int) -> list[Workload]:
+    """BatchDecrypt, StreamDecrypt and BatchEncrypt, with `size` messages of 64 bytes a batch."""
+    scheme = target.scheme_of(key_id)
+    plaintexts = [number.to_bytes(64) for number in range(size)]
+    sealing = pb.BatchEncryptRequest(key_id=key_id, plaintexts=plaintexts, hpke=HPKE)
+    sealed = target.client.stub.BatchEncrypt(sealing, timeout=TIMEOUT_SECONDS)
+    messages = [result.message for result in sealed.results]
+    opening = pb.BatchDecryptRequest(key_id=sealed.key_id, messages=messages, hpke=HPKE)
+    streamed = [pb.StreamDecryptRequest(request_id=number, batch=opening) for number in range(4)]
+    return [
+        Recoveries("BatchDecrypt", scheme, size, [opening], [plaintexts]),
+        Recoveries("StreamDecrypt", scheme, 4 * size, streamed, [plaintexts] * 4),
+        Encryptions("BatchEncrypt", scheme, size, [sealing]),
+    ]
 
 
 def key_generation(scheme: str, count: int) -> Workload:

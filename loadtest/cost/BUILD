@@ -9,6 +9,7 @@ cc_binary(
         "//cli:parser",
         "//core/base:stage_timer",
         "//core/base:status",
+        "//core/envelopes",
         "//core/schemes:registry",
         "//core/simd:isa",
         "//loadtest/kernels:peers",

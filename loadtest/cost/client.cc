@@ -90,6 +90,20 @@ Exchange StreamExchange(const std::string& key_id, const Encapsulation& sent) {
   return {Path("StreamDecapsulate"), request.SerializeAsString(), response.SerializeAsString()};
 }
 
+Exchange HpkeExchange(const std::string& key_id, std::span<const Bytes> messages,
+                      ByteView plaintext) {
+  v1::BatchDecryptRequest request;
+  v1::BatchDecryptResponse response;
+  request.set_key_id(key_id);
+  request.mutable_hpke()->set_kdf_id(1);
+  request.mutable_hpke()->set_aead_id(1);
+  for (const Bytes& message : messages) {
+    request.add_messages(message.data(), message.size());
+    response.add_results()->set_plaintext(plaintext.data(), plaintext.size());
+  }
+  return {Path("BatchDecrypt"), request.SerializeAsString(), response.SerializeAsString()};
+}
+
 Exchange EncapsulateExchange(const std::string& key_id) {
   v1::EncapsulateRequest request;
   request.set_key_id(key_id);

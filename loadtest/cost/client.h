@@ -27,6 +27,9 @@ Exchange UnaryExchange(const std::string& key_id, const Encapsulation& sent);
 Exchange BatchExchange(const std::string& key_id, std::span<const Encapsulation> sent);
 Exchange SpreadExchange(std::span<const std::string> key_ids, std::span<const Encapsulation> sent);
 Exchange StreamExchange(const std::string& key_id, const Encapsulation& sent);
+// BatchDecrypt of HPKE messages, with HKDF-SHA256 and AES-128-GCM, that all hold `plaintext`.
+Exchange HpkeExchange(const std::string& key_id, std::span<const Bytes> messages,
+                      ByteView plaintext);
 Exchange EncapsulateExchange(const std::string& key_id);
 Exchange KeysExchange(const std::string& scheme, size_t count);
 Exchange HealthExchange();

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "core/base/status.h"
+#include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
 #include "loadtest/cost/comparisons.h"
 #include "server/batching/batcher.h"
@@ -64,6 +65,39 @@ absl::Status Batches(const Lab& lab) {
     absl::PrintF("%-18s %11.0f %12.0f %5.0f%% %13.0f %5.0f%% %12.0f %17.1f\n", name, cost[0],
                  cost[1], 100 * cost[0] / cost[1], cost[2], 100 * cost[0] / cost[2], cost[3],
                  cost[3] / cost[1]);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status HpkeBatches(const Lab& lab) {
+  absl::PrintF("BatchDecrypt of 256 HPKE messages of 64 bytes: cycles per message\n");
+  absl::PrintF("%-18s %11s %8s %6s\n", "scheme", "in process", "server", "kept");
+  const HpkeOptions suite{.kdf_id = 1, .aead_id = 1};
+  const Bytes plaintext(64, 'p');
+  for (const char* name : {"xwing", "mlkem768"}) {
+    ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(name, 1));
+    ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
+    const Addressee to{*workload.scheme, workload.key_ids[0], &suite, lab.isa};
+    ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope(to));
+    ASSIGN_OR_RETURN(const size_t size, envelope->SealedBytes(to, plaintext.size(), {}));
+    std::vector<Bytes> messages(kBatchWidth, Bytes(size));
+    std::vector<Opening> openings(kBatchWidth);
+    Bytes opened(kBatchWidth * plaintext.size());
+    for (size_t i = 0; i < kBatchWidth; ++i) {
+      envelope->Seal(to, Encapsulation(workload.sent[i]), plaintext, {}, messages[i]);
+      ASSIGN_OR_RETURN(openings[i].message, envelope->Parse(to, messages[i], {}));
+      openings[i].secret = workload.sent[i].secret;
+      openings[i].plaintext = std::span(opened).subspan(i * plaintext.size(), plaintext.size());
+    }
+    const auto open = [&] {
+      workload.Decapsulate();
+      envelope->Open(to, openings);
+    };
+    const Exchange batch = HpkeExchange(workload.key_ids[0], messages, plaintext);
+    ASSIGN_OR_RETURN(const auto cost,
+                     lab.Compare({LocalTrial(kBatchWidth, open),
+                                  CallTrial(target, {batch}, 16, 4, kBatchWidth)}));
+    absl::PrintF("%-18s %11.0f %8.0f %5.0f%%\n", name, cost[0], cost[1], 100 * cost[0] / cost[1]);
   }
   return absl::OkStatus();
 }
@@ -259,9 +293,10 @@ absl::Status Memory(const Lab& lab) {
 
 std::span<const Measurement> AllMeasurements() {
   static constexpr Measurement kAll[] = {
-      {"batch", Batches}, {"single", SingleItems},       {"ephemeral", EphemeralKeys},
-      {"keys", ManyKeys}, {"latency", IdleLatency},      {"workers", Workers},
-      {"memory", Memory}, {"wire", BesideGeneratedCode}, {"baseline", BesideBaseline}};
+      {"batch", Batches},           {"hpke", HpkeBatches}, {"single", SingleItems},
+      {"ephemeral", EphemeralKeys}, {"keys", ManyKeys},    {"latency", IdleLatency},
+      {"workers", Workers},         {"memory", Memory},    {"wire", BesideGeneratedCode},
+      {"baseline", BesideBaseline}};
   return kAll;
 }
 

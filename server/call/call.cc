@@ -137,7 +137,11 @@ void Call::Done(batching::Outcome outcome, size_t dropped_items) {
 absl::Status Call::Verdict() const {
   if (method_.shape == Shape::kOne) return tasks_.front().error;
   for (const auto& group : groups_) {
-    if (!group->failure.ok() && group->key->id == request_.key_id) return group->failure;
+    if (group->failure.ok()) continue;
+    // To a sender, a bare name means one key too.
+    if (group->key->id == request_.key_id || group->primitive == Primitive::kEncapsulate) {
+      return group->failure;
+    }
   }
   return absl::OkStatus();
 }

@@ -19,8 +19,8 @@ absl::StatusOr<std::string_view> KeyIdFor(std::string_view id_or_name, ByteView 
   if (KeyNameOf(named) == id_or_name) return named;
   return absl::InvalidArgumentError(absl::StrCat(
       "the message names key ", Quoted(named), ", which is not a version of ", Quoted(id_or_name),
-      "; decrypt it with the key that it names, or give the full id for a McBits "
-      "message"));
+      "; decrypt it with the key that it names. A McBits message needs the full id, and an HPKE "
+      "message that and `hpke`"));
 }
 
 absl::Status Check(const Request& request, KeyAccess& keys) {

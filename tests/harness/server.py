@@ -55,13 +55,11 @@ class Client:
         response = self.BatchDecapsulate(key_id=key_id, ciphertexts=ciphertexts)
         return [result.shared_secret for result in response.results]
 
-    def stream(self, batches, timeout=PATIENCE):
-        """Sends each dict of BatchDecapsulateRequest's fields, with request ids from 0."""
-        requests = (
-            pb.StreamDecapsulateRequest(request_id=i, batch=pb.BatchDecapsulateRequest(**batch))
-            for i, batch in enumerate(batches)
-        )
-        return self.stub.StreamDecapsulate(requests, timeout=timeout, metadata=self.headers)
+    def stream(self, batches, timeout=PATIENCE, method="StreamDecapsulate"):
+        """Sends each dict of a batch's fields, with request ids from 0."""
+        request = getattr(pb, method + "Request")
+        requests = (request(request_id=i, batch=batch) for i, batch in enumerate(batches))
+        return getattr(self.stub, method)(requests, timeout=timeout, metadata=self.headers)
 
     def health(self, service=""):
         """The status's name, such as SERVING."""

@@ -15,10 +15,10 @@ FLAGS = ["--ephemeral_pool_size", 0]
 def outcome(client, method, **fields):
     """The code of a call, or of the one request of a stream."""
     try:
-        if method != "StreamDecapsulate":
+        if not method.startswith("Stream"):
             getattr(client, method)(**fields)
             return Code.OK
-        (response,) = client.stream([fields])
+        (response,) = client.stream([fields], method=method)
         return code_of(response.error)
     except grpc.RpcError as error:
         return error.code()
@@ -36,6 +36,8 @@ def try_all(server, orders):
         "StreamDecapsulate": dict(key, ciphertexts=[ciphertext]),
         "Decrypt": dict(key, message=message),
         "BatchDecrypt": dict(key, messages=[message]),
+        "StreamDecrypt": dict(key, messages=[message]),
+        "BatchEncrypt": dict(key, plaintexts=[b"text"]),
         "ListKeys": {},
         "GenerateEphemeralKeys": dict(scheme="bikel1", count=1),
     }
@@ -110,9 +112,9 @@ def proxied(stock, serve, site):
 def test_each_operation_allows_its_methods_alone(site, proxied, try_all):
     allowed = {
         "decapsulate": {"Decapsulate", "BatchDecapsulate", "StreamDecapsulate"},
-        "decrypt": {"Decrypt", "BatchDecrypt"},
+        "decrypt": {"Decrypt", "BatchDecrypt", "StreamDecrypt"},
         "encapsulate": {"Encapsulate"},
-        "encrypt": {"Encrypt"},
+        "encrypt": {"Encrypt", "BatchEncrypt"},
         "get_public_key": {"GetPublicKey"},
         "generate_ephemeral_keys": {"GenerateEphemeralKeys"},
     }

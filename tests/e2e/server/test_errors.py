@@ -49,7 +49,7 @@ def test_bad_key_id(client, orders, key_id, code):
 
 
 @pytest.mark.parametrize(
-    "method", ["Encapsulate", "Encrypt", "GetPublicKey", "Decrypt", "BatchDecrypt"]
+    "method", ["Encapsulate", "Encrypt", "GetPublicKey", "Decrypt", "BatchDecrypt", "BatchEncrypt"]
 )
 def test_other_calls_with_a_bad_key_id(client, method):
     call = getattr(client, method)
@@ -136,7 +136,7 @@ def test_damaged_requests_get_an_answer(client, orders):
     generator = random.Random(1)
     good = pb.BatchDecapsulateRequest(key_id=orders.id, ciphertexts=orders.batch(2)[0])
     for method in pb.DESCRIPTOR.services_by_name["KemService"].methods_by_name:
-        if method == "StreamDecapsulate":
+        if method.startswith("Stream"):
             continue
         call = client.channel.unary_unary(f"/pqbatch.v1.KemService/{method}")
         assert failure(call, b"\x0a\x7f").code() == INVALID
