@@ -87,7 +87,8 @@ void CallAtRandom(Batcher& batcher, uint64_t seed, std::list<CountingJob>& jobs)
 TEST(BatcherTest, EveryItemRunsOnceOrIsDropped) {
   for (const Duration delay : {0us, 50us}) {
     std::list<CountingJob> jobs[4];
-    Batcher batcher({.workers = 3, .queue = {.capacity = {100, 200}, .max_delay = delay, .idle_after = 0s}});
+    Batcher batcher(
+        {.workers = 3, .queue = {.capacity = {100, 200}, .max_delay = delay, .idle_after = 0s}});
     {
       std::vector<std::jthread> callers;
       callers.reserve(std::size(jobs));
@@ -138,8 +139,7 @@ std::vector<int> BatchesBeforeDone(Duration gather_for, std::initializer_list<si
   std::vector<int> notes;
   std::list<NotingJob> jobs;
   {
-    Batcher batcher({.queue = {.capacity = {100, 100},
-                     .max_delay = 1h},
+    Batcher batcher({.queue = {.capacity = {100, 100}, .max_delay = 1h},
                      .gather_for = gather_for,
                      .observer = [&](const Batch& /*batch*/, Duration /*time*/) { ++batches; }});
     for (const size_t items : sizes) {

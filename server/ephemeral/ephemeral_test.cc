@@ -36,8 +36,9 @@ const SeedScheme kScheme;
 
 struct Waiter {
   void Order(KeyPools& pools, size_t count, batching::CallerId caller = 0) {
-    ticket = pools.Order(kScheme, count, caller,
-                         [this](std::vector<FreshKey> fresh) { promise.set_value(std::move(fresh)); });
+    ticket = pools.Order(kScheme, count, caller, [this](std::vector<FreshKey> fresh) {
+      promise.set_value(std::move(fresh));
+    });
   }
 
   KeyPools::Ticket ticket = 0;
@@ -58,8 +59,7 @@ TEST(KeyPoolsTest, NoKeyLeavesTwiceAndThePoolStaysBounded) {
     {
       std::vector<std::jthread> callers;
       callers.reserve(std::size(waiters));
-      for (Waiter& waiter : waiters)
-        callers.emplace_back([&] { waiter.Order(pools, 75); });
+      for (Waiter& waiter : waiters) callers.emplace_back([&] { waiter.Order(pools, 75); });
     }
     for (Waiter& waiter : waiters) {
       for (const FreshKey& key : waiter.keys.get()) {

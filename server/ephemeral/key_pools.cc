@@ -160,7 +160,8 @@ std::vector<KeyPools::OpenOrder> KeyPools::Deal(Pool& pool) {
     const batching::CallerId caller = *pool.line.Next();
     const Ticket ticket = *pool.line[caller].begin();
     OpenOrder& order = orders_.at(ticket);
-    const size_t count = std::min({kKeysPerTurn, order.count - order.keys.size(), pool.keys.size()});
+    const size_t count =
+        std::min({kKeysPerTurn, order.count - order.keys.size(), pool.keys.size()});
     std::move(pool.keys.begin(), pool.keys.begin() + count, std::back_inserter(order.keys));
     pool.keys.erase(pool.keys.begin(), pool.keys.begin() + count);
     pool.owed -= count;

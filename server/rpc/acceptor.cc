@@ -3,11 +3,11 @@
 #include <absl/strings/str_cat.h>
 #include <fcntl.h>
 #include <linux/sockios.h>
-#include <poll.h>
-#include <sys/ioctl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <pthread.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,4 +1,5 @@
-// Every use of gRPC's internal and experimental interfaces, so that an upgrade has one place to look.
+// Every use of gRPC's internal and experimental interfaces, so that an upgrade has one place to
+// look.
 #pragma once
 
 #include <absl/status/status.h>

@@ -18,8 +18,8 @@
 
 #include "core/base/status.h"
 #include "server/rpc/acceptor.h"
-#include "server/rpc/service.h"
 #include "server/rpc/grpc_internals.h"
+#include "server/rpc/service.h"
 #include "util/log.h"
 
 namespace pqbatch {

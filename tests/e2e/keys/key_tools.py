@@ -1,6 +1,5 @@
 """What the tests of stored keys share."""
 
-
 from harness import run
 
 

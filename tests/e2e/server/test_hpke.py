@@ -153,7 +153,7 @@ def test_batch_encrypt_without_hpke(client):
     first, too_long, empty = response.results
     assert code_of(too_long.error) == INVALID
     results = client.BatchDecrypt(key_id="goppa", messages=[first.message, empty.message]).results
-    assert results == [pb.DecryptResult(plaintext=b"a"), pb.DecryptResult(plaintext=b"")]
+    assert list(results) == [pb.DecryptResult(plaintext=b"a"), pb.DecryptResult(plaintext=b"")]
     assert client.BatchEncrypt(key_id="goppa") == pb.BatchEncryptResponse(key_id="goppa/1")
 
 
