@@ -25,6 +25,8 @@ cc_library(
     deps = [
         ":plants",
         ":sodium_decoders",
+        "//cli/io:age_keys",
+        "//cli/io:der_keys",
         "//cli/io:user_files",
         "//core/envelopes",
         "//core/math/mlkem",

@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "cli/io/age_keys.h"
+#include "cli/io/der_keys.h"
 #include "cli/io/user_files.h"
 #include "core/base/constant_time.h"
 #include "core/base/random.h"
@@ -70,6 +72,19 @@ void ImportedKeys(Watcher& watcher, Isa /*isa*/) {
   }
 }
 
+void ExportedKeys(Watcher& watcher, Isa /*isa*/) {
+  const Scheme& scheme = cli::AgeScheme();
+  const SecretBytes key = RandomSecret(scheme.info().private_key_bytes);
+  SecretBytes file;
+  watcher.Step("write PKCS#8", [&] { file = cli::EncodePkcs8(scheme, key); });
+  ExpectSameSecret(watcher, ByteView(file).last(key.size()), key);
+  watcher.Step("write an age identity",
+               [&] { file = cli::EncodeAgeKey(cli::AgeKey::kIdentity, key); });
+  SecretBytes read;
+  watcher.Step("read an age identity", [&] { read = ValueOf(cli::ParsePrivateKey(file, scheme)); });
+  ExpectSameSecret(watcher, read, key);
+}
+
 void ExpandedMlKemKey(Watcher& watcher, Isa isa) {
   const Scheme& scheme = *ValueOf(FindScheme("mlkem768"));
   SecretBytes key = mlkem::ExpandKey(mlkem::kMlKem768, isa, RandomSecret(mlkem::kKeySeedBytes));
@@ -99,6 +114,7 @@ void ShortBikeKey(Watcher& watcher, Isa isa) {
 std::vector<Scenario> KeyScenarios() {
   return {{"key-files", KeyFiles},
           {"imported-keys", ImportedKeys},
+          {"exported-keys", ExportedKeys},
           {"expanded-mlkem-key", ExpandedMlKemKey},
           {"short-bike-key", ShortBikeKey}};
 }

@@ -26,6 +26,8 @@ cc_binary(
     linkopts = ["-fsanitize=fuzzer"],
     tags = ["manual"],
     deps = [
+        "//cli/io:age_keys",
+        "//cli/io:der_keys",
         "//cli/io:text_forms",
         "//cli/io:user_files",
         "//core/base:status",

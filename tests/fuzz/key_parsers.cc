@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cli/io/age_keys.h"
+#include "cli/io/der_keys.h"
 #include "cli/io/text_forms.h"
 #include "cli/io/user_files.h"
 #include "core/math/mlkem/mlkem.h"
@@ -99,6 +101,7 @@ bool AcceptsUserFile(const Scheme& scheme, ByteView file) {
   const auto public_key = cli::ParsePublicKey(file, scheme);
   const auto ciphertext = cli::ParseCiphertext(file, scheme);
   const auto seed = cli::ParseSeed(file, scheme);
+  cli::ParseKeyMarks(file).IgnoreError();
   if (private_key.ok()) {
     Require(scheme.IsPrivateKeySize(private_key->size()), "a private key has the right size");
     if (const auto prepared = scheme.Prepare(*private_key, BestIsa()); prepared.ok()) {
@@ -124,7 +127,14 @@ Parser RawFiles(const Scheme& scheme) {
   std::vector<std::string> seeds = {std::string(info.ciphertext_bytes, '\0')};
   if (info.public_key_bytes < kMaxInputBytes) {
     const KeyPair key = ValueOf(scheme.KeyFromSeed(Bytes(info.seed_bytes, 1), BestIsa()));
-    seeds.insert(seeds.end(), {Text(key.private_key), Text(key.public_key)});
+    // Some of these schemes refuse a ciphertext of zeros.
+    seeds = {Text(ValueOf(scheme.Encapsulate(key.public_key, BestIsa())).ciphertext),
+             Text(key.private_key), Text(key.public_key)};
+    if (cli::HasPkcs8(scheme)) seeds.push_back(Text(cli::EncodePkcs8(scheme, key.private_key)));
+    if (&scheme == &cli::AgeScheme()) {
+      seeds.push_back(Text(cli::EncodeAgeKey(cli::AgeKey::kIdentity, key.private_key)));
+      seeds.push_back(Text(cli::EncodeAgeKey(cli::AgeKey::kRecipient, key.public_key)));
+    }
   } else {
     seeds.emplace_back(info.private_key_bytes, '\x93');
   }
