@@ -54,6 +54,12 @@ cc_library(
 )
 
 cc_library(
+    name = "refusal",
+    hdrs = ["refusal.h"],
+    deps = ["@system//:absl"],
+)
+
+cc_library(
     name = "standard_streams",
     srcs = ["standard_streams.cc"],
     hdrs = ["standard_streams.h"],

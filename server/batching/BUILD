@@ -29,6 +29,7 @@ cc_library(
         ":job",
         "//core/base:status",
         "//util:mutex",
+        "//util:refusal",
         "@system//:absl",
     ],
 )

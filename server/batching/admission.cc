@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "core/base/status.h"
+#include "util/refusal.h"
 
 namespace pqbatch::batching {
 namespace {
@@ -35,14 +36,14 @@ Load Quarters(Load load, size_t count) {
 }
 
 absl::Status Full(const char* what) {
-  return absl::ResourceExhaustedError(
-      absl::StrCat(what, " is full; nothing was done, so try again after a pause"));
+  return Refusal("queue_full",
+                 absl::StrCat(what, " is full; nothing was done, so try again after a pause"));
 }
 
 absl::Status TooLarge(size_t needs, size_t holds, const char* unit) {
-  return absl::ResourceExhaustedError(
-      absl::StrCat("the call needs room for ", needs, " ", unit, ", but the whole queue holds ",
-                   holds, "; send smaller calls, or raise --max_queued_", unit));
+  return Refusal("too_large", absl::StrCat("the call needs room for ", needs, " ", unit,
+                                           ", but the whole queue holds ", holds,
+                                           "; send smaller calls, or raise --max_queued_", unit));
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ cc_library(
         "//core/base:bytes",
         "//core/base:secret",
         "//proto:kem_messages",
+        "//util:refusal",
         "//server/access:policy",
         "//server/operations",
         "@system//:absl",

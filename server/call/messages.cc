@@ -9,6 +9,7 @@
 
 #include "pqbatch/v1/kem.pb.h"
 #include "server/call/wire.h"
+#include "util/refusal.h"
 
 namespace pqbatch {
 namespace {
@@ -179,6 +180,7 @@ void AddError(Encoder& out, int field, const absl::Status& status) {
   v1::Error error;
   error.set_code(status.raw_code());
   error.set_message(std::string(status.message()));
+  error.set_reason(ReasonOf(status));
   out.Message(field, [&](auto& inner) { inner.Fields(error); });
 }
 

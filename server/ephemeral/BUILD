@@ -22,6 +22,7 @@ cc_library(
         "//server/batching:job",
         "//util:log",
         "//util:mutex",
+        "//util:refusal",
         "@system//:absl",
     ],
 )

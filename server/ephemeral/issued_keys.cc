@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "util/log.h"
+#include "util/refusal.h"
 
 namespace pqbatch {
 namespace {
@@ -40,8 +41,9 @@ absl::Status Gone() {
 }
 
 absl::Status Full(const std::string& what, const char* flag) {
-  return absl::ResourceExhaustedError(absl::StrCat(
-      what, " (", flag, "); use the keys already handed out, or wait for them to expire"));
+  return Refusal("key_quota",
+                 absl::StrCat(what, " (", flag,
+                              "); use the keys already handed out, or wait for them to expire"));
 }
 
 }  // namespace

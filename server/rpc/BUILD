@@ -62,6 +62,7 @@ cc_library(
         "//server/call:messages",
         "//util:log",
         "//util:mutex",
+        "//util:refusal",
         "@system//:absl",
         "@system//:grpc",
     ],

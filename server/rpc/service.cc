@@ -7,6 +7,7 @@
 
 #include "server/call/call.h"
 #include "server/rpc/convert.h"
+#include "util/refusal.h"
 
 namespace pqbatch {
 namespace {
@@ -31,6 +32,8 @@ class UnaryReactor final : public InlineUnaryReactor, private Responder {
   void Respond(const absl::Status& status, Reply reply) override {
     request_ = {};
     ToBuffer(std::move(reply)).Swap(&response_);
+    if (absl::IsResourceExhausted(status))
+      context_.AddTrailingMetadata(kReasonKey, ReasonOf(status));
     write_ = outbox_.Add(context_);
     Finish(ToGrpc(status));
   }

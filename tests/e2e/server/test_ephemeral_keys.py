@@ -130,6 +130,7 @@ def test_the_cap_holds_with_memory_flat(key_dir, serve, flag):
     for _ in range(300):
         error = failure(take, server.client, 100)
         assert error.code() == Code.RESOURCE_EXHAUSTED and flag in error.details()
+    assert ("pqbatch-reason", "key_quota") in error.trailing_metadata()
     assert server.metric("pqbatch_jemalloc_bytes", kind="allocated") < before + (8 << 20)
     assert server.metric("pqbatch_operations_total", operation="keygen") == 100
 

@@ -43,6 +43,17 @@ def test_a_full_queue_refuses_whole_calls(stock, serve, orders, billing, mcbits)
         assert [result.shared_secret for result in call.result().results] == key.batch(size)[1]
 
 
+@pytest.mark.parametrize("count, reason", [(1, "queue_full"), (101, "too_large")])
+def test_a_refusal_says_whether_to_try_again(stock, serve, orders, count, reason):
+    server = serve(stock[0], *HOLD, "--max_queued_items", 100)
+    held = start(server.client, orders, 50)
+    wait_for_queue(server, 50)
+    assert ("pqbatch-reason", reason) in start(server.client, orders, count).trailing_metadata()
+    [response] = server.client.stream([dict(key_id=orders.id, ciphertexts=orders.batch(count)[0])])
+    assert response.error.reason == reason
+    held.cancel()
+
+
 def test_the_queue_is_bounded_in_bytes(stock, serve):
     server = serve(stock[0], *HOLD, "--max_queued_bytes", "1MiB")
     message = server.client.Encrypt(key_id="orders", plaintext=bytes(100_000)).message
