@@ -24,6 +24,24 @@ absl::Status CheckReceived(const Scheme& scheme, const PreparedKey& prepared,
       scheme.name()));
 }
 
+class OneAtATime final : public PreparedPublicKey {
+ public:
+  OneAtATime(const Scheme& scheme, ByteView key, Isa isa) : scheme_(scheme), key_(key), isa_(isa) {}
+
+  std::vector<Encapsulation> Encapsulate(size_t count) const override {
+    const StackWiper wiper(kStackBytes);
+    std::vector<Encapsulation> fresh(count);
+    for (Encapsulation& one : fresh) one = scheme_.DoEncapsulate(key_, isa_);
+    return fresh;
+  }
+  size_t memory_bytes() const override { return sizeof *this; }
+
+ private:
+  const Scheme& scheme_;
+  const ByteView key_;
+  const Isa isa_;
+};
+
 }  // namespace
 
 absl::Status Scheme::CheckSize(const char* what, size_t size, size_t expected) const {
@@ -86,6 +104,23 @@ absl::StatusOr<std::unique_ptr<PreparedKey>> Scheme::Prepare(
   return DoPrepare({private_key, public_key_sha3}, isa);
 }
 
+absl::StatusOr<std::unique_ptr<PreparedPublicKey>> Scheme::PreparePublicKey(ByteView public_key,
+                                                                            Isa isa) const {
+  RETURN_IF_ERROR(CheckPublicKey(public_key));
+  return DoPreparePublicKey(public_key, isa);
+}
+
+void Scheme::DecapsulateAcrossKeys(std::span<const PreparedKey* const> keys,
+                                   std::span<const ByteView> ciphertexts,
+                                   MutableByteView secrets) const {
+  for (size_t begin = 0, end = 0; begin < keys.size(); begin = end) {
+    while (end < keys.size() && keys[end] == keys[begin]) ++end;
+    keys[begin]->Decapsulate(
+        ciphertexts.subspan(begin, end - begin),
+        secrets.subspan(begin * info_.secret_bytes, (end - begin) * info_.secret_bytes));
+  }
+}
+
 absl::StatusOr<Encapsulation> Scheme::Encapsulate(ByteView public_key, Isa isa) const {
   RETURN_IF_ERROR(CheckPublicKey(public_key));
   const StackWiper wiper(kStackBytes);
@@ -111,6 +146,10 @@ absl::Status Scheme::CheckKeyPair(const KeyPair& pair, Isa isa) const {
 absl::StatusOr<Encapsulation> Scheme::DoEncapsulateToSelf(const PrivateKeyRef& key, Isa isa) const {
   ASSIGN_OR_RETURN(const Bytes public_key, DoDerivePublicKey(key.bytes, isa));
   return DoEncapsulate(public_key, isa);
+}
+
+std::unique_ptr<PreparedPublicKey> Scheme::DoPreparePublicKey(ByteView public_key, Isa isa) const {
+  return std::make_unique<OneAtATime>(*this, public_key, isa);
 }
 
 absl::Status Scheme::DoCheckCiphertext(ByteView /*ciphertext*/) const { return absl::OkStatus(); }

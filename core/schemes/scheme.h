@@ -47,6 +47,18 @@ class PreparedKey {
   virtual size_t memory_bytes() const = 0;
 };
 
+// A public key in the form in which it encapsulates, on one instruction set. Thread-safe.
+class PreparedPublicKey {
+ public:
+  virtual ~PreparedPublicKey() = default;
+
+  // Makes `count` fresh secrets. Least cost for each at multiples of Pace::encapsulation_batch.
+  virtual std::vector<Encapsulation> Encapsulate(size_t count) const = 0;
+
+  // What the key keeps allocated, beside the bytes that it was made from.
+  virtual size_t memory_bytes() const = 0;
+};
+
 // Stateless and thread-safe. The Do methods get arguments whose sizes are checked. Errors
 // are INVALID_ARGUMENT; they name the cause and the cure, and depend on no ciphertext's decoding.
 class Scheme {
@@ -78,7 +90,16 @@ class Scheme {
   absl::StatusOr<std::unique_ptr<PreparedKey>> Prepare(
       ByteView private_key, Isa isa, const std::optional<Digest256>& public_key_sha3 = {}) const;
 
+  // `public_key` outlives the result.
+  absl::StatusOr<std::unique_ptr<PreparedPublicKey>> PreparePublicKey(ByteView public_key,
+                                                                      Isa isa) const;
   absl::StatusOr<Encapsulation> Encapsulate(ByteView public_key, Isa isa) const;
+
+  // As PreparedKey::Decapsulate, with keys[i] for ciphertexts[i]. This scheme prepared them all,
+  // for one instruction set. By default, each run of items under one key is a batch of its own.
+  virtual void DecapsulateAcrossKeys(std::span<const PreparedKey* const> keys,
+                                     std::span<const ByteView> ciphertexts,
+                                     MutableByteView secrets) const;
 
   // Checks a key with no help from its public key. It fails if the private key's parts do not fit
   // each other, or if `prepared` does not recover the secret that a sender would get.
@@ -101,6 +122,9 @@ class Scheme {
   virtual absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
                                                                  Isa isa) const = 0;
   virtual Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const = 0;
+
+  // By default, the result calls DoEncapsulate for each secret.
+  virtual std::unique_ptr<PreparedPublicKey> DoPreparePublicKey(ByteView public_key, Isa isa) const;
 
   // Checks the key, and encapsulates to it. By default, derives the public key for both.
   virtual absl::StatusOr<Encapsulation> DoEncapsulateToSelf(const PrivateKeyRef& key,

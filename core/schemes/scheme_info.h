@@ -22,11 +22,14 @@ enum class EnvelopeKind {
 
 // How a scheme's work is best grouped. None of it bears on safety.
 struct Pace {
-  // The most ciphertexts, and key pairs, that cost less together than apart.
+  // The most ciphertexts, fresh secrets and key pairs that cost less together than apart.
   size_t decapsulation_batch = kBatchWidth;
+  size_t encapsulation_batch = 1;
   size_t keygen_batch = 1;
   // Whether one decapsulation takes about as long as waking a thread.
   bool quick_alone = true;
+  // Whether ciphertexts under different keys cost less together too.
+  bool across_keys = false;
 };
 
 // A wrong size that has a known cause, for an error to name.
