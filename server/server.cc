@@ -231,6 +231,7 @@ class Server {
                             .max_keys = options_.max_ephemeral_keys,
                             .max_keys_per_owner = options_.max_ephemeral_keys_per_caller,
                             .max_bytes = options_.max_ephemeral_bytes});
+    backend_.delays_batches = options_.max_batch_delay > absl::ZeroDuration();
     backend_.batcher = std::make_unique<batching::Batcher>(batching::Batcher::Options{
         .workers = options_.workers,
         .queue = {.capacity = {options_.max_queued_items, options_.max_queued_bytes},

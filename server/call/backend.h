@@ -62,6 +62,7 @@ class Current {
 // Each member may use those before it until it is destroyed.
 struct Backend {
   Isa isa = Isa::kPortable;
+  bool delays_batches = false;  // Whether an item waits for its batch to fill.
   Gate gate;
   Current<Policy> policy;  // Null on a server that has none.
   Current<KeySet> keys;

@@ -3,6 +3,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include <span>
+#include <vector>
 
 #include "core/base/status.h"
 #include "server/call/task_group.h"
@@ -65,12 +66,26 @@ absl::Status DecapsulateOnce(TaskGroup& group, Tasks one) {
   return absl::OkStatus();
 }
 
-absl::Status Encapsulate(TaskGroup& group, Tasks one) {
-  ASSIGN_OR_RETURN(Encapsulation fresh,
-                   group.scheme->Encapsulate(group.stored->public_key, group.scope.backend.isa));
-  Count(group, 1);
-  group.Finish(one, {.encapsulation = &fresh});
-  return absl::OkStatus();
+// Makes the fresh secrets of all calls together.
+void Encapsulate(std::span<const Slice> batch) {
+  const PreparedPublicKey* key = nullptr;
+  size_t count = 0;
+  for (const Slice& slice : batch) {
+    if (!slice.part->tasks->failure.ok()) continue;
+    key = slice.part->tasks->stored->encapsulator.get();
+    count += slice.count;
+  }
+  if (key == nullptr) return;
+
+  std::vector<Encapsulation> fresh = key->Encapsulate(count);
+  Encapsulation* next = fresh.data();
+  for (const Slice& slice : batch) {
+    TaskGroup& group = *slice.part->tasks;
+    if (!group.failure.ok()) continue;
+    for (Task* task : TasksOf(slice)) group.Finish({&task, 1}, {.encapsulation = next++});
+    Count(group, slice.count);
+    group.CountFinished(slice.count);
+  }
 }
 
 // For the primitives whose result is the key's material itself, if anything.
@@ -93,7 +108,7 @@ void OneByOne(std::span<const Slice> batch) {
 
 // In the order of Primitive.
 const batching::RunBatch kRunners[] = {
-    Decapsulate,        OneByOne<DecapsulateOnce>, OneByOne<Encapsulate>,
+    Decapsulate,        OneByOne<DecapsulateOnce>, Encapsulate,
     OneByOne<HandOver>, OneByOne<HandOver>,        OneByOne<HandOver>,
 };
 static_assert(std::size(kRunners) == static_cast<size_t>(Primitive::kNone) + 1);
@@ -105,7 +120,11 @@ batching::QueueId QueueOf(const Task& task) {
   return {&kRunners[static_cast<size_t>(task.primitive)], key};
 }
 
-size_t WidthOf(const Task& task) {
+size_t WidthOf(const Task& task, const Backend& backend) {
+  // A wider queue would make an encapsulation wait for --max_batch_delay, which it never does.
+  if (task.primitive == Primitive::kEncapsulate && !backend.delays_batches) {
+    return task.scheme->info().pace.encapsulation_batch;
+  }
   if (task.primitive != Primitive::kDecapsulate) return 1;
   return task.scheme->info().pace.decapsulation_batch;
 }

@@ -10,7 +10,7 @@ TaskGroup::TaskGroup(const CallScope& scope, const Task& first)
     : scope(scope), primitive(first.primitive), scheme(first.scheme), key(first.key) {
   part.tasks = this;
   part.queue = QueueOf(first);
-  part.width = WidthOf(first);
+  part.width = WidthOf(first, scope.backend);
   part.quick = IsQuickAlone(first);
   part.bytes = sizeof *this;
 }

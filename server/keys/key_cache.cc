@@ -38,12 +38,15 @@ absl::StatusOr<KeyCache::Value> Compute(const StoredKey& key, KeyCache::Form for
     ASSIGN_OR_RETURN(computed->prepared, PrepareStoredKey(key, isa));
   } else {
     ASSIGN_OR_RETURN(computed->public_key, RebuildPublicKey(key, isa));
+    ASSIGN_OR_RETURN(computed->encapsulator,
+                     key.scheme->PreparePublicKey(computed->public_key, isa));
   }
   return computed;
 }
 
 size_t BytesOf(const KeyCache::Computed& computed) {
-  return computed.prepared ? computed.prepared->memory_bytes() : computed.public_key.capacity();
+  if (computed.prepared) return computed.prepared->memory_bytes();
+  return computed.public_key.capacity() + computed.encapsulator->memory_bytes();
 }
 
 }  // namespace

@@ -33,10 +33,11 @@ class KeyCache {
   // Each form has its own threads, as a public key takes a hundred times as long.
   enum Form { kPrepared, kPublic, kForms };
 
-  // Only the member for the form that was asked for is set.
+  // Only the members for the form that was asked for are set.
   struct Computed {
     std::unique_ptr<const PreparedKey> prepared;
     Bytes public_key;
+    std::unique_ptr<const PreparedPublicKey> encapsulator;  // It reads `public_key`.
   };
   using Value = std::shared_ptr<const Computed>;
   using Callback = std::function<void(absl::StatusOr<Value>)>;

@@ -57,6 +57,12 @@ TEST_F(KeyCacheTest, CallersShareOnePreparation) {
   EXPECT_EQ(scheme_.preparations(), 1);
 }
 
+TEST_F(KeyCacheTest, ThePublicFormEncapsulatesAndIsChargedForThat) {
+  const KeyCache::Value value = Ask(Key(7), KeyCache::kPublic).get().value();
+  EXPECT_EQ(value->encapsulator->Encapsulate(3).at(2).secret, SecretBytes{7});
+  EXPECT_EQ(cache_->stats().bytes, 1 + value->encapsulator->memory_bytes());
+}
+
 TEST_F(KeyCacheTest, SlowKeysHoldUpNoOther) {
   std::vector<std::future<Answer>> slow;
   slow.push_back(Ask(Key(kSlow)));
