@@ -22,6 +22,7 @@ absl::Status CheckRanges(const ServerOptions& options) {
   constexpr uint64_t kHuge = uint64_t{1} << 50;
   const std::tuple<const char*, uint64_t, uint64_t, uint64_t> numbers[] = {
       {"--workers", options.workers, 0, 1024},
+      {"--key_metrics", options.key_metrics, 0, 10'000},
       {"--max_queued_items", options.max_queued_items, 1, kMany},
       {"--max_queued_bytes", options.max_queued_bytes, 1, kHuge},
       {"--max_connections", options.max_connections, 1, kMany},

@@ -35,7 +35,7 @@ void ReportStoredKeys(const KeyRing& ring, const KeyCache::Stats& cache, Scrape&
 
 void ReportEphemeralKeys(const Backend& backend, Scrape& scrape) {
   for (const Scheme* scheme : AllSchemes()) {
-    if (scheme->info().reusable) continue;
+    if (!HasEphemeralKeys(*scheme)) continue;
     const IssuedKeys::Counts counts = backend.issued_keys->counts(*scheme, batching::Now());
     const std::pair<const char*, uint64_t> states[] = {
         {"pooled", backend.key_pools->pooled(*scheme)},
@@ -61,6 +61,7 @@ void Report(const Backend& backend, const KeyRing& ring, Scrape& scrape) {
   scrape.Add("pqbatch_queued_bytes", "Memory of admitted calls whose replies have not left.",
              load.bytes);
   ReportStoredKeys(ring, backend.key_cache->stats(), scrape);
+  if (backend.key_usage != nullptr) backend.key_usage->Report(scrape);
   ReportEphemeralKeys(backend, scrape);
   if (backend.audit_log != nullptr) {
     scrape.Add("pqbatch_audit_dropped_records_total", "Audit records that could not be written.",

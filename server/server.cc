@@ -90,6 +90,7 @@ class Server {
       options_.listen = {kDefaultAddress};
     backend_.isa = options_.isa;
     backend_.metrics = NewMetrics(AllSchemes());
+    if (options_.key_metrics > 0) backend_.key_usage = NewKeyUsage(options_.key_metrics);
     backend_.key_cache = std::make_unique<KeyCache>(options_.key_cache_size, options_.isa);
   }
 

@@ -29,6 +29,9 @@ grpc::ByteBuffer RequestOf(const Exchange& exchange) {
 absl::Status Check(const Exchange& exchange, const grpc::Status& status,
                    const grpc::ByteBuffer& response) {
   if (!status.ok()) return absl::InternalError(exchange.method + ": " + status.error_message());
+  if (exchange.response_bytes != 0 && response.Length() != exchange.response_bytes) {
+    return absl::InternalError(exchange.method + " gave an answer of a wrong size");
+  }
   if (exchange.response.empty()) return absl::OkStatus();
   grpc::Slice slice;
   response.DumpToSingleSlice(&slice);

@@ -20,7 +20,8 @@ namespace pqbatch::cost {
 struct Exchange {
   std::string method;
   std::string request;
-  std::string response;  // If empty, any that comes with OK is right.
+  std::string response;       // If empty, any that comes with OK is right,
+  size_t response_bytes = 0;  // if it has this size or this is 0.
 };
 
 Exchange UnaryExchange(const std::string& key_id, const Encapsulation& sent);

@@ -12,6 +12,7 @@
 #include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
 #include "loadtest/cost/comparisons.h"
+#include "loadtest/cost/rewrap.h"
 #include "server/batching/batcher.h"
 
 namespace pqbatch::cost {
@@ -292,11 +293,17 @@ absl::Status Memory(const Lab& lab) {
 }  // namespace
 
 std::span<const Measurement> AllMeasurements() {
-  static constexpr Measurement kAll[] = {
-      {"batch", Batches},           {"hpke", HpkeBatches}, {"single", SingleItems},
-      {"ephemeral", EphemeralKeys}, {"keys", ManyKeys},    {"latency", IdleLatency},
-      {"workers", Workers},         {"memory", Memory},    {"wire", BesideGeneratedCode},
-      {"baseline", BesideBaseline}};
+  static constexpr Measurement kAll[] = {{"batch", Batches},
+                                         {"hpke", HpkeBatches},
+                                         {"single", SingleItems},
+                                         {"ephemeral", EphemeralKeys},
+                                         {"keys", ManyKeys},
+                                         {"latency", IdleLatency},
+                                         {"workers", Workers},
+                                         {"memory", Memory},
+                                         {"wire", BesideGeneratedCode},
+                                         {"baseline", BesideBaseline},
+                                         {"rewrap", BesideDecryptAndEncrypt}};
   return kAll;
 }
 

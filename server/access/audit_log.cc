@@ -62,6 +62,9 @@ std::string FormatAuditRecord(const AuditRecord& record) {
   AppendField(line, "peer", record.peer);
   AppendField(line, "method", record.method);
   AppendField(line, "key_id", record.key_id);
+  if (!record.destination_key_id.empty()) {
+    AppendField(line, "destination_key_id", record.destination_key_id);
+  }
   absl::StrAppend(&line, ",\"items\":", record.items);
   AppendField(line, "code", record.code);
   line.append("}\n");

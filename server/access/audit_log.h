@@ -23,6 +23,7 @@ struct AuditRecord {
   std::string_view key_id;
   size_t items;
   std::string_view code;
+  std::string_view destination_key_id = {};  // Only a call that has two keys writes it.
 };
 
 // One line of ASCII, whatever bytes the record holds. Long fields are cut.

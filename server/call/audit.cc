@@ -41,7 +41,8 @@ void Audit(AuditLog& log, const Caller& caller, const Method& method, const absl
                 .method = method.name,
                 .key_id = outcome.first,
                 .items = count,
-                .code = code});
+                .code = code,
+                .destination_key_id = subject.destination_key_id});
   }
 }
 

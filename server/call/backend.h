@@ -14,6 +14,7 @@
 #include "server/ephemeral/issued_keys.h"
 #include "server/ephemeral/key_pools.h"
 #include "server/keys/key_cache.h"
+#include "server/metrics/key_usage.h"
 #include "server/metrics/metrics.h"
 #include "util/mutex.h"
 
@@ -67,6 +68,7 @@ struct Backend {
   Current<Policy> policy;  // Null on a server that has none.
   Current<KeySet> keys;
   std::unique_ptr<Metrics> metrics;
+  std::unique_ptr<KeyUsage> key_usage;  // May be null.
   std::unique_ptr<AuditLog> audit_log;  // May be null.
   std::unique_ptr<IssuedKeys> issued_keys;
   std::unique_ptr<batching::Batcher> batcher;
@@ -76,6 +78,9 @@ struct Backend {
 
 // Metrics with the labels of the methods' table, and of these schemes.
 std::unique_ptr<Metrics> NewMetrics(std::span<const Scheme* const> schemes);
+
+// Counts the operations on stored keys, for up to so many versions.
+std::unique_ptr<KeyUsage> NewKeyUsage(size_t max_keys);
 
 // Gives these keys to the calls that begin from now on.
 void ServeKeys(Backend& backend, std::shared_ptr<const KeySet> keys);

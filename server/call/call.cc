@@ -61,8 +61,10 @@ void Call::Start(ByteView bytes) {
   if (groups_.empty()) return Answer(Verdict());
   if (status = Enqueue(); !status.ok()) return Answer(status);
 
-  // Done comes once every group has its key and has run, so perhaps before this loop ends.
-  for (const auto& group : groups_) group->FetchKey(caller);
+  // Done comes once every group has its keys and has run, so perhaps before this loop ends.
+  for (const auto& group : groups_) {
+    if (group->FetchKeys(caller)) backend_.batcher->Start(group->part);
+  }
   if (phase_.exchange(Phase::kQueued) == Phase::kCancelled) Drop();
 }
 
@@ -133,11 +135,12 @@ void Call::Done(batching::Outcome outcome, size_t dropped_items) {
                  : absl::CancelledError("the caller cancelled the call while it was queued"));
 }
 
-// A batch succeeds whatever became of its items, unless the key that it names for all has failed.
+// A batch succeeds whatever became of its items, unless a key that it names for all has failed.
 absl::Status Call::Verdict() const {
   if (method_.shape == Shape::kOne) return tasks_.front().error;
   for (const auto& group : groups_) {
     if (group->failure.ok()) continue;
+    RETURN_IF_ERROR(group->destination_failure);
     // To a sender, a bare name means one key too.
     if (group->key->id == request_.key_id || group->primitive == Primitive::kEncapsulate) {
       return group->failure;
@@ -147,10 +150,10 @@ absl::Status Call::Verdict() const {
 }
 
 void Call::Answer(const absl::Status& status) {
-  Reply reply = EncodeReply(method_, request_, status, keys_->last_found(), tasks_);
+  Reply reply = EncodeReply(method_, request_, status, keys_->recipient(), tasks_);
   if (backend_.audit_log != nullptr) {
-    Audit(*backend_.audit_log, identity_, method_, status, method_.operation->subject(request_),
-          tasks_);
+    Audit(*backend_.audit_log, identity_, method_, status,
+          method_.operation->subject(request_, *keys_), tasks_);
   }
 
   for (const auto& group : groups_) group->Clear();

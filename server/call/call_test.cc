@@ -18,6 +18,7 @@ namespace {
 using absl::StatusCode;
 
 constexpr size_t kCapacityBytes = 8 << 20;
+constexpr uint8_t kForged = 0xff;  // A private key that is stored with another public key's hashes.
 
 // Plays the transport for one call.
 class Client final : private Responder {
@@ -75,6 +76,15 @@ v1::BatchDecapsulateRequest Spread(const std::vector<std::string>& key_ids) {
   return request;
 }
 
+// Its message is well-formed, and not authentic.
+v1::RewrapRequest Moving(const std::string& destination) {
+  v1::RewrapRequest request;
+  request.set_key_id("a");
+  request.set_destination_key_id(destination);
+  request.add_messages("\1\3a/1" + std::string(1 + kTagBytes, '.'));
+  return request;
+}
+
 class CallTest : public ::testing::Test {
  protected:
   CallTest() {
@@ -87,7 +97,7 @@ class CallTest : public ::testing::Test {
     backend_.key_pools = std::make_unique<KeyPools>(KeyPools::Options{.threads = 0});
     // It keeps nothing, so calls keep meeting cold keys.
     backend_.key_cache = std::make_unique<KeyCache>(0, Isa::kPortable);
-    Serve({{"a", 'a'}, {"b", 'b'}, {"slow", kSlow}, {"broken", kBroken}});
+    Serve({{"a", 'a'}, {"b", 'b'}, {"slow", kSlow}, {"broken", kBroken}, {"forged", kForged}});
   }
 
   ~CallTest() override {
@@ -103,7 +113,7 @@ class CallTest : public ::testing::Test {
       KeyEntry& entry = entries.emplace_back();
       entry.id = {name, 1};
       entry.primary = true;
-      entry.key = scheme_.Key(name, byte, byte);
+      entry.key = scheme_.Key(name, byte, byte == kForged ? 0 : byte);
     }
     ServeKeys(backend_, std::make_shared<const KeySet>(std::move(entries)));
   }
@@ -170,6 +180,56 @@ TEST_F(CallTest, ACancelledCallDoesNotWaitForItsKey) {
   Client client(backend_, "BatchDecapsulate", Spread({"a/1", "slow/1"}));
   client.Start().call.Cancel();
   EXPECT_TRUE(Fails(client.Wait(), StatusCode::kCancelled));
+}
+
+TEST_F(CallTest, ACancelledRewrapDoesNotWaitForItsDestination) {
+  Client client(backend_, "Rewrap", Moving("slow"));
+  client.Start().call.Cancel();
+  EXPECT_TRUE(Fails(client.Wait(), StatusCode::kCancelled));
+}
+
+TEST_F(CallTest, AFaultOfTheDestinationFailsTheWholeBatch) {
+  Client client(backend_, "Rewrap", Moving("forged"));
+  EXPECT_TRUE(Fails(client.Start().Wait(), StatusCode::kDataLoss));
+}
+
+TEST_F(CallTest, ARewrapIsChargedForThePlaintextsThatItNeverReturns) {
+  constexpr size_t kBytes = 100'000;
+  v1::RewrapRequest request = Moving("slow");
+  request.mutable_messages(0)->append(kBytes, '.');
+  Client client(backend_, "Rewrap", request);
+  client.Start();
+  // The request, and then the new message and the plaintext twice each.
+  EXPECT_GT(backend_.batcher->load().bytes, 5 * kBytes);
+  client.call.Cancel();
+  client.Wait().IgnoreError();
+}
+
+// Both keys are cold, and arrive on different threads.
+TEST_F(CallTest, RewrapsRaceWithCancellations) {
+  v1::EncryptRequest text;
+  text.set_key_id("a");
+  text.set_plaintext("text");
+  v1::RewrapRequest request = Moving("b");
+  request.add_messages(
+      Client(backend_, "Encrypt", text).Start().Parsed<v1::EncryptResponse>().message());
+  // The fake scheme's secrets are not fresh, so a plaintext has one message.
+  text.set_key_id("b");
+  const auto moved = Client(backend_, "Encrypt", text).Start().Parsed<v1::EncryptResponse>();
+  for (int round = 0; round < 200; ++round) {
+    const auto client = std::make_unique<Client>(backend_, "Rewrap", request);
+    const bool cancels = round % 2 == 0;
+    {
+      std::jthread canceller;
+      if (cancels) canceller = std::jthread([&] { client->call.Cancel(); });
+      client->Start();
+    }
+    if (cancels && absl::IsCancelled(client->Wait())) continue;
+    const auto response = client->Parsed<v1::RewrapResponse>();
+    ASSERT_EQ(response.results_size(), 2);
+    EXPECT_TRUE(response.results(0).has_error());
+    EXPECT_EQ(response.results(1).message(), moved.message());
+  }
 }
 
 TEST_F(CallTest, ACallCanBeCancelledBeforeItStarts) {

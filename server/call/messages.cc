@@ -29,6 +29,7 @@ constexpr Member kMembers[] = {
     {.field = "key_ids", .list = &Request::key_ids},
     {.field = "associated_data", .list = &Request::associated_data},
     {.field = "key_id", .text = &Request::key_id},
+    {.field = "destination_key_id", .text = &Request::destination_key_id},
     {.field = "fingerprint", .text = &Request::fingerprint},
     {.field = "scheme", .text = &Request::scheme},
     {.field = "page_token", .text = &Request::page_token},

@@ -17,6 +17,7 @@ constexpr Method kMethods[] = {
     {"Encapsulate", kOne, &kEncapsulate, "", "shared_secret"},
     {"Encrypt", kOne, &kEncrypt, "plaintext", "message"},
     {"BatchEncrypt", kBatch, &kEncrypt, "plaintexts", "message"},
+    {"Rewrap", kBatch, &kRewrap, "messages", "message"},
     {"GetPublicKey", kOne, &kGetPublicKey},
     {"ListKeys", kOne, &kListKeys},
     {"GenerateEphemeralKeys", kOne, &kGenerateEphemeralKeys},

@@ -2,6 +2,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -109,6 +110,7 @@ void OneByOne(std::span<const Slice> batch) {
 // In the order of Primitive.
 const batching::RunBatch kRunners[] = {
     Decapsulate,        OneByOne<DecapsulateOnce>, Encapsulate,
+    Decapsulate,  // In queues apart, so that no other operation waits or pays for the sealing.
     OneByOne<HandOver>, OneByOne<HandOver>,        OneByOne<HandOver>,
 };
 static_assert(std::size(kRunners) == static_cast<size_t>(Primitive::kNone) + 1);
@@ -124,6 +126,10 @@ size_t WidthOf(const Task& task, const Backend& backend) {
   // A wider queue would make an encapsulation wait for --max_batch_delay, which it never does.
   if (task.primitive == Primitive::kEncapsulate && !backend.delays_batches) {
     return task.scheme->info().pace.encapsulation_batch;
+  }
+  if (task.primitive == Primitive::kReencapsulate) {
+    constexpr size_t kEnoughForLanes = 16;  // The destination may batch where the source does not.
+    return std::max(task.scheme->info().pace.decapsulation_batch, kEnoughForLanes);
   }
   if (task.primitive != Primitive::kDecapsulate) return 1;
   return task.scheme->info().pace.decapsulation_batch;

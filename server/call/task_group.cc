@@ -7,7 +7,11 @@
 namespace pqbatch {
 
 TaskGroup::TaskGroup(const CallScope& scope, const Task& first)
-    : scope(scope), primitive(first.primitive), scheme(first.scheme), key(first.key) {
+    : scope(scope),
+      primitive(first.primitive),
+      scheme(first.scheme),
+      key(first.key),
+      destination(first.destination) {
   part.tasks = this;
   part.queue = QueueOf(first);
   part.width = WidthOf(first, scope.backend);
@@ -15,47 +19,78 @@ TaskGroup::TaskGroup(const CallScope& scope, const Task& first)
   part.bytes = sizeof *this;
 }
 
-void TaskGroup::FetchKey(batching::CallerId caller) {
+bool TaskGroup::FetchKeys(batching::CallerId caller) {
   if (output_bytes > 0) {
     uint8_t* next = outputs.emplace(output_bytes).data();
     for (Task* task : tasks) {
       task->outputs = std::exchange(next, next + task->output_bytes + task->exported_bytes);
     }
   }
-  Backend& backend = scope.backend;
   if (primitive == Primitive::kFreshKeys) {
-    ticket = backend.key_pools->Order(*scheme, tasks.front()->count, caller, [this](auto keys) {
+    KeyPools& pools = *scope.backend.key_pools;
+    ticket_ = pools.Order(*scheme, tasks.front()->count, caller, [this](auto keys) {
       fresh_keys = std::move(keys);
       scope.backend.batcher->Start(part);
     });
-    return;
+    return false;
   }
-  const auto form = primitive == Primitive::kDecapsulate ? KeyCache::kPrepared : KeyCache::kPublic;
-  if (key != nullptr) stored = backend.key_cache->Find(*key, form);
-  if (key == nullptr || stored != nullptr) return backend.batcher->Start(part);
-  ticket = backend.key_cache->Get(scope.keys.Share(*key), form, caller, [this](auto value) {
-    if (value.ok()) {
-      stored = *std::move(value);
-    } else {
-      failure = value.status();
-      for (Task* task : tasks) task->error = failure;
-    }
-    scope.backend.batcher->Start(part);
+  const bool is_public = primitive == Primitive::kEncapsulate || primitive == Primitive::kPublicKey;
+  ticket_ =
+      Fetch(key, is_public ? KeyCache::kPublic : KeyCache::kPrepared, caller, stored, failure);
+  destination_ticket_ =
+      Fetch(destination, KeyCache::kPublic, caller, stored_destination, destination_failure);
+  return EndWait();
+}
+
+KeyCache::Ticket TaskGroup::Fetch(const StoredKey* wanted, KeyCache::Form form,
+                                  batching::CallerId caller, KeyCache::Value& value,
+                                  absl::Status& fault) {
+  if (wanted == nullptr) return 0;
+  KeyCache& cache = *scope.backend.key_cache;
+  value = cache.Find(*wanted, form);
+  if (value != nullptr) return 0;
+  ++waits_;
+  return cache.Get(scope.keys.Share(*wanted), form, caller, [this, &value, &fault](auto answer) {
+    fault = answer.status();
+    if (answer.ok()) value = *std::move(answer);
+    if (EndWait()) scope.backend.batcher->Start(part);
   });
 }
 
+bool TaskGroup::EndWait() {
+  if (--waits_ > 0) return false;
+  failure.Update(destination_failure);
+  if (!failure.ok()) {
+    for (Task* task : tasks) task->error = failure;
+  }
+  return true;
+}
+
 void TaskGroup::StopWaiting() {
-  if (ticket == 0) return;
   Backend& backend = scope.backend;
-  const bool waited = primitive == Primitive::kFreshKeys ? backend.key_pools->Withdraw(ticket)
-                                                         : backend.key_cache->Withdraw(ticket);
-  if (waited) backend.batcher->Start(part);
+  for (const uint64_t ticket : {ticket_, destination_ticket_}) {
+    if (ticket == 0) continue;
+    const bool waited = primitive == Primitive::kFreshKeys ? backend.key_pools->Withdraw(ticket)
+                                                           : backend.key_cache->Withdraw(ticket);
+    if (waited && EndWait()) backend.batcher->Start(part);
+  }
+}
+
+void TaskGroup::CountFinished(size_t count) {
+  if (KeyUsage* const usage = scope.backend.key_usage.get(); usage != nullptr && key != nullptr) {
+    usage->Count(key->id, scope.operation.name, count);
+    if (destination != nullptr) usage->Count(destination->id, kRewrapTo, count);
+  }
+  if ((finished_ += count) < part.items) return;
+  stored.reset();
+  stored_destination.reset();
 }
 
 void TaskGroup::Clear() {
   tasks.clear();
   outputs.reset();
   stored.reset();
+  stored_destination.reset();
   fresh_keys = std::vector<FreshKey>();
 }
 

@@ -39,42 +39,56 @@ struct TaskGroup {
     ++part.items;
   }
 
-  // Once the part is queued: gets the key's material, now or on another thread, and then starts the
-  // part, even if that failed.
-  void FetchKey(batching::CallerId caller);
+  // Once the part is queued: returns true if the part may be started, since no key is awaited.
+  // Otherwise it gets their material on other threads, and then starts the part, even if that
+  // failed.
+  bool FetchKeys(batching::CallerId caller);
 
-  // Once the job is cancelled: starts the part if it still waits for its key, which drops it.
+  // Once the job is cancelled: starts the part if it still waits for a key, which drops it.
   void StopWaiting();
 
   // For the primitives: has the operation finish tasks. Thread-safe for different tasks.
   void Finish(Tasks some, Result result) const {
     result.isa = scope.backend.isa;
+    if (destination != nullptr) result.encapsulator = stored_destination->encapsulator.get();
     scope.operation.finish(scope.request, scope.keys, result, some);
   }
-  // Lets the key go after the last task, so that a call on many keys cannot hold them all.
-  void CountFinished(size_t count) {
-    if ((finished += count) == part.items) stored.reset();
-  }
+  // Counts the keys' use. Lets them go after the last task, so that a call on many keys cannot hold
+  // them all.
+  void CountFinished(size_t count);
 
   // Frees all but what StopWaiting and the batcher read.
   void Clear();
 
   const CallScope scope;
   const Primitive primitive;
-  const Scheme* const scheme;  // Null for Primitive::kNone.
-  const StoredKey* const key;  // Null unless it is a stored one.
+  const Scheme* const scheme;          // Null for Primitive::kNone.
+  const StoredKey* const key;          // Null unless it is a stored one.
+  const StoredKey* const destination;  // Null unless the tasks have a second key.
   batching::Part part;
   PerItem<Task*> tasks;
   size_t output_bytes = 0;
   std::optional<Scratch<uint8_t>> outputs;
 
-  // The key's material, or why there is none. Every task then has that error.
+  // The keys' material, or why there is none. Every task then has that error.
   KeyCache::Value stored;
+  KeyCache::Value stored_destination;
   std::vector<FreshKey> fresh_keys;
-  absl::Status failure;
+  absl::Status failure;  // Of either key.
+  absl::Status destination_failure;
 
-  uint64_t ticket = 0;  // Of the cache or the pools, if it had to wait.
-  std::atomic<size_t> finished = 0;
+ private:
+  // Asks the cache, unless `wanted` is null. Returns a ticket if the group has to wait.
+  KeyCache::Ticket Fetch(const StoredKey* wanted, KeyCache::Form form, batching::CallerId caller,
+                         KeyCache::Value& value, absl::Status& fault);
+  // Returns whether that was the last wait, after which the part is to be started.
+  bool EndWait();
+
+  // Of the cache or the pools. 0 if there was no wait.
+  uint64_t ticket_ = 0;
+  uint64_t destination_ticket_ = 0;
+  std::atomic<int> waits_ = 1;  // FetchKeys itself is one.
+  std::atomic<size_t> finished_ = 0;
 };
 
 }  // namespace pqbatch

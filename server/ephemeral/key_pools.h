@@ -19,6 +19,13 @@
 
 namespace pqbatch {
 
+// Every handshake sends a public key, and a reply may hold hundreds.
+inline constexpr size_t kMaxEphemeralPublicKeyBytes = 16 << 10;
+
+inline bool HasEphemeralKeys(const Scheme& scheme) {
+  return scheme.info().public_key_bytes <= kMaxEphemeralPublicKeyBytes;
+}
+
 // The random part of an ephemeral key's id.
 using KeyToken = std::array<uint8_t, 16>;
 

@@ -6,16 +6,20 @@ package(default_visibility = [
 cc_library(
     name = "metrics",
     srcs = [
+        "key_usage.cc",
         "metrics.cc",
         "scrape.cc",
     ],
     hdrs = [
+        "key_usage.h",
         "metrics.h",
         "scrape.h",
     ],
     deps = [
         "//core/schemes:scheme",
+        "//keystore:key_id",
         "//util:files",
+        "//util:mutex",
         "@system//:absl",
         "@system//:prometheus",
     ],

@@ -131,9 +131,6 @@ Metrics::Metrics(std::vector<std::string> methods, std::vector<std::string> oper
   state.operation_names.emplace_back(kKeygen);
   for (const Scheme* scheme : schemes) {
     state.by_scheme.try_emplace(scheme, state.operation_names.size());
-    if (scheme->info().reusable) continue;
-    CountOperations(kKeygen, *scheme, 0);
-    CountOperations("decapsulate", *scheme, 0);
   }
   for (std::string& name : methods) {
     State::MethodSeries& method = state.methods.emplace_back();

@@ -9,7 +9,7 @@ namespace pqbatch {
 namespace {
 
 absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
-  ASSIGN_OR_RETURN(const StoredKey* const key, keys.FindOrPrimary(request.key_id));
+  ASSIGN_OR_RETURN(const StoredKey* const key, keys.FindRecipient(request.key_id));
   task.Use(Primitive::kEncapsulate, *key);
   task.output_bytes = task.scheme->info().secret_bytes;
   task.other_bytes = kDescriptionBytes + task.scheme->info().ciphertext_bytes;

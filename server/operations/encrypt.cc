@@ -10,13 +10,13 @@ namespace pqbatch {
 namespace {
 
 absl::Status Check(const Request& request, KeyAccess& keys) {
-  ASSIGN_OR_RETURN(const StoredKey* const key, keys.FindOrPrimary(request.key_id));
+  ASSIGN_OR_RETURN(const StoredKey* const key, keys.FindRecipient(request.key_id));
   RETURN_IF_ERROR(ChooseEnvelope(*RequestAddressee(request, *key)).status());
   return CheckBindings(request, "plaintexts");
 }
 
 absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
-  task.Use(Primitive::kEncapsulate, *keys.last_found());
+  task.Use(Primitive::kEncapsulate, *keys.recipient());
   const RequestAddressee to(request, *task.key);
   ASSIGN_OR_RETURN(const Envelope* const envelope, ChooseEnvelope(*to));
   ASSIGN_OR_RETURN(task.output_bytes, envelope->SealedBytes(*to, request.inputs[task.index].size(),

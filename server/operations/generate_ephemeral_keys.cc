@@ -11,26 +11,33 @@
 #include "core/schemes/registry.h"
 #include "pqbatch/v1/kem.pb.h"
 #include "server/operations/operation.h"
-#include "util/log.h"
 
 namespace pqbatch {
 namespace {
 
 constexpr int kMaxKeysPerCall = 512;
 
+std::string WhyTooLarge(const Scheme& scheme) {
+  return absl::StrCat(scheme.name(),
+                      " has no ephemeral keys: each handshake would need a new public key of ",
+                      scheme.info().public_key_bytes, " bytes, and the limit is ",
+                      kMaxEphemeralPublicKeyBytes, "; use a stored key, or another scheme");
+}
+
 absl::StatusOr<const Scheme*> FindEphemeralScheme(std::string_view name) {
   constexpr size_t kLongerThanAnyName = 128;
   const absl::StatusOr<const Scheme*> found = FindScheme(name.substr(0, kLongerThanAnyName));
-  if (found.ok() && !(*found)->info().reusable) return found;
+  if (found.ok() && HasEphemeralKeys(**found)) return found;
   std::vector<std::string> names;
   for (const Scheme* scheme : AllSchemes()) {
-    if (!scheme->info().reusable) names.push_back(scheme->name());
+    if (HasEphemeralKeys(*scheme)) names.push_back(scheme->name());
   }
-  return absl::InvalidArgumentError(absl::StrCat(
-      Quoted(name), " is not a scheme of ephemeral keys; use one of ", absl::StrJoin(names, ", ")));
+  return absl::InvalidArgumentError(
+      absl::StrCat(found.ok() ? WhyTooLarge(**found) : std::string(found.status().message()),
+                   ". These have ephemeral keys: ", absl::StrJoin(names, ", ")));
 }
 
-Subject KeysAskedFor(const Request& request) {
+Subject KeysAskedFor(const Request& request, const KeyAccess& /*keys*/) {
   return {kEphemeralAuditId, static_cast<size_t>(std::max(request.count, 0))};
 }
 

@@ -7,7 +7,7 @@ namespace pqbatch {
 namespace {
 
 absl::Status Plan(const Request& request, KeyAccess& keys, Task& task) {
-  ASSIGN_OR_RETURN(const StoredKey* const key, keys.FindOrPrimary(request.key_id));
+  ASSIGN_OR_RETURN(const StoredKey* const key, keys.FindRecipient(request.key_id));
   task.Use(Primitive::kPublicKey, *key);
   task.other_bytes = kDescriptionBytes + task.scheme->info().public_key_bytes;
   return absl::OkStatus();

@@ -45,10 +45,10 @@ absl::StatusOr<const StoredKey*> KeyAccess::Find(std::string_view id,
   return last_found_ = key.get();
 }
 
-absl::StatusOr<const StoredKey*> KeyAccess::FindOrPrimary(std::string_view id_or_name) {
+absl::StatusOr<const StoredKey*> KeyAccess::FindRecipient(std::string_view id_or_name) {
   RETURN_IF_ERROR(Authorize(id_or_name));
   ASSIGN_OR_RETURN(const StoredKeyPtr key, keys_->FindOrPrimary(id_or_name));
-  return last_found_ = key.get();
+  return recipient_ = key.get();
 }
 
 absl::Status KeyAccess::CheckName(std::string_view name) const {

@@ -19,6 +19,10 @@ namespace pqbatch {
 // What stands for an ephemeral key's id in the audit log.
 inline constexpr std::string_view kEphemeralAuditId = "(ephemeral)";
 
+inline std::string_view AuditId(std::string_view id) {
+  return IsEphemeralId(id) ? kEphemeralAuditId : id;
+}
+
 // UNAUTHENTICATED if there is a policy and the caller has no identity.
 absl::Status Authenticate(const Policy* policy, const Caller& caller);
 
@@ -39,10 +43,10 @@ class KeyAccess {
 
   // A full id. `fingerprint` is the same in all calls of this.
   absl::StatusOr<const StoredKey*> Find(std::string_view id, std::string_view fingerprint = {});
-  // A full id, or a bare name for its primary version.
-  absl::StatusOr<const StoredKey*> FindOrPrimary(std::string_view id_or_name);
-  // What either of those last returned, or null.
-  const StoredKey* last_found() const { return last_found_; }
+  // The one key whose public half the call uses: a full id, or a bare name for its primary version.
+  absl::StatusOr<const StoredKey*> FindRecipient(std::string_view id_or_name);
+  // What that found, or null. The response names it.
+  const StoredKey* recipient() const { return recipient_; }
   // Whether a bare name has versions, in any state.
   absl::Status CheckName(std::string_view name) const;
 
@@ -73,6 +77,7 @@ class KeyAccess {
   const std::shared_ptr<const KeySet> keys_;
   IssuedKeys& issued_;
   const StoredKey* last_found_ = nullptr;  // The items of a batch mostly have one key.
+  const StoredKey* recipient_ = nullptr;
   const Scheme* reserved_scheme_ = nullptr;
   size_t reserved_count_ = 0;
 };

@@ -23,6 +23,7 @@ enum class Primitive : uint8_t {
   kDecapsulate,      // key, ciphertext: secrets.
   kDecapsulateOnce,  // scheme, token, ciphertext: secrets. It spends the ephemeral key.
   kEncapsulate,      // key: encapsulation.
+  kReencapsulate,    // key, ciphertext, destination: secrets, and encapsulator for the destination.
   kPublicKey,        // key: public_key.
   kFreshKeys,        // scheme, count: fresh_keys.
   kNone,
@@ -37,6 +38,7 @@ struct Task {
   uint16_t count = 0;
   std::string_view key_id;  // For the audit log, even if there is no such key.
   const StoredKey* key = nullptr;
+  const StoredKey* destination = nullptr;  // The same for all of a call's tasks.
   const Scheme* scheme = nullptr;
   KeyToken token{};
   ByteView ciphertext;  // It has passed CheckCiphertext.
@@ -71,13 +73,14 @@ struct Task {
 // More than a response's key id, scheme, fingerprint and times take together.
 inline constexpr size_t kDescriptionBytes = 384;
 
-// Tasks of one call that have one key. Only the two decapsulations give more than one.
+// Tasks of one call that have one key. Only the primitives that decapsulate give more than one.
 using Tasks = std::span<Task* const>;
 
 struct Result {
   Isa isa = Isa::kPortable;
   Rows secrets = {};  // One for each task.
   Encapsulation* encapsulation = nullptr;
+  const PreparedPublicKey* encapsulator = nullptr;
   ByteView public_key = {};
   std::span<FreshKey> fresh_keys = {};
 
@@ -88,11 +91,11 @@ struct Result {
 struct Subject {
   std::string_view key_id;
   size_t items;
+  std::string_view destination_key_id = {};
 };
 
-inline Subject KeyAndInputs(const Request& request) {
-  return {IsEphemeralId(request.key_id) ? kEphemeralAuditId : request.key_id,
-          request.inputs.size()};
+inline Subject KeyAndInputs(const Request& request, const KeyAccess& /*keys*/) {
+  return {AuditId(request.key_id), request.inputs.size()};
 }
 
 struct Operation {
@@ -102,7 +105,7 @@ struct Operation {
   const char* name;  // In the policy and the metrics.
   Grant grant = Grant::kOnKeyName;
   bool counted = false;  // In pqbatch_operations_total: it decapsulates or encapsulates.
-  Subject (*subject)(const Request&) = KeyAndInputs;
+  Subject (*subject)(const Request&, const KeyAccess&) = KeyAndInputs;
 
   // Finds the faults that fail all of a batch. May be null.
   absl::Status (*check)(const Request&, KeyAccess&) = nullptr;
@@ -120,5 +123,6 @@ extern const Operation kEncrypt;
 extern const Operation kGenerateEphemeralKeys;
 extern const Operation kGetPublicKey;
 extern const Operation kListKeys;
+extern const Operation kRewrap;
 
 }  // namespace pqbatch

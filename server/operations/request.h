@@ -25,6 +25,7 @@ struct Request {
   PerItem<ByteView> key_ids;
   PerItem<ByteView> associated_data;
   std::string_view key_id;
+  std::string_view destination_key_id;
   std::string_view fingerprint;
   std::string_view scheme;
   std::string_view page_token;

@@ -56,10 +56,11 @@ Parser Requests() {
     for (const Method& method : AllMethods()) {
       Request request;
       accepted |= ParseRequest(method, input, request).ok();
-      RequireWithin(input, std::vector{AsBytes(request.key_id), AsBytes(request.fingerprint),
-                                       AsBytes(request.scheme), AsBytes(request.page_token),
-                                       AsBytes(request.info), AsBytes(request.psk),
-                                       AsBytes(request.psk_id), AsBytes(request.export_context)});
+      RequireWithin(
+          input, std::vector{AsBytes(request.key_id), AsBytes(request.fingerprint),
+                             AsBytes(request.scheme), AsBytes(request.page_token),
+                             AsBytes(request.info), AsBytes(request.psk), AsBytes(request.psk_id),
+                             AsBytes(request.export_context), AsBytes(request.destination_key_id)});
       for (const auto* list :
            {&request.inputs, &request.key_ids, &request.associated_data, &request.infos}) {
         RequireWithin(input, *list);

@@ -38,6 +38,7 @@ def try_all(server, orders):
         "BatchDecrypt": dict(key, messages=[message]),
         "StreamDecrypt": dict(key, messages=[message]),
         "BatchEncrypt": dict(key, plaintexts=[b"text"]),
+        "Rewrap": dict(key, messages=[message]),
         "ListKeys": {},
         "GenerateEphemeralKeys": dict(scheme="bikel1", count=1),
     }
@@ -115,6 +116,7 @@ def test_each_operation_allows_its_methods_alone(site, proxied, try_all):
         "decrypt": {"Decrypt", "BatchDecrypt", "StreamDecrypt"},
         "encapsulate": {"Encapsulate"},
         "encrypt": {"Encrypt", "BatchEncrypt"},
+        "rewrap": {"Rewrap"},
         "get_public_key": {"GetPublicKey"},
         "generate_ephemeral_keys": {"GenerateEphemeralKeys"},
     }

@@ -1,4 +1,5 @@
 import hashlib
+import re
 import time
 
 import pytest
@@ -31,7 +32,7 @@ def states(server):
     return [server.metric("pqbatch_ephemeral_keys", scheme="bikel1", state=s) for s in names]
 
 
-@pytest.mark.parametrize("scheme", ["bikel1", "BIKE-L3", "bikel5", "qcbits32749"])
+@pytest.mark.parametrize("scheme", ["bikel1", "BIKE-L3", "ML-KEM-768", "xwing"])
 def test_a_key_works_once(key_dir, serve, encapsulate, scheme):
     client = serve(key_dir, *SMALL_POOL).client
     (key,) = take(client, scheme=scheme)
@@ -45,6 +46,30 @@ def test_a_key_works_once(key_dir, serve, encapsulate, scheme):
     fingerprint = hashlib.sha256(key.public_key).hexdigest()
     assert client.Decapsulate(**request, fingerprint=fingerprint).shared_secret == secret
     assert failure(client.Decapsulate, **request).code() == Code.NOT_FOUND
+
+
+def test_every_scheme_with_a_small_public_key_has_a_pool_once_it_is_asked_for(
+    key_dir, serve, encapsulate
+):
+    server = serve(key_dir, *SMALL_POOL)
+    small = []
+    table = run("schemes", "--all").stdout.decode()
+    for scheme, public_key_bytes in re.findall(r"^(\S+) +(\d+) +\d", table, re.MULTILINE):
+        if int(public_key_bytes) <= 16 << 10:
+            small.append(scheme)
+            continue
+        error = failure(take, server.client, scheme=scheme)
+        assert error.code() == Code.INVALID_ARGUMENT
+        assert f"public key of {public_key_bytes} bytes" in error.details()
+    assert {"bikel5", "qcbits32749", "mlkem512", "mlkem1024", "dhkemx25519"} < set(small)
+
+    for scheme in small:
+        assert server.metric("pqbatch_operations_total", operation="keygen", scheme=scheme) == 0
+        (key,) = take(server.client, scheme=scheme)
+        ciphertext, secret = encapsulate(key, scheme)
+        assert server.client.secrets(key.key_id, [ciphertext]) == [secret]
+        assert failure(server.client.secrets, key.key_id, [ciphertext]).code() == Code.NOT_FOUND
+        assert server.metric("pqbatch_ephemeral_keys", scheme=scheme, state="used") == 1
 
 
 def test_one_of_64_racing_calls_wins(key_dir, serve, encapsulate):

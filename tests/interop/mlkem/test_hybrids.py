@@ -77,8 +77,9 @@ def test_the_documented_steps_move_a_name_to_a_hybrid(tmp_path):
 
         keys("promote", "orders/2")
         assert client.GetPublicKey(key_id="orders").scheme == HYBRID
-        moved = encrypt(decrypt(old))
-        assert moved.key_id == "orders/2"
+        rewrapped = client.Rewrap(key_id="orders", messages=[old.message])
+        assert rewrapped.key_id == "orders/2"
+        (moved,) = rewrapped.results
         assert len(moved.message) - len(old.message) == 1296 - 208
         both = client.BatchDecrypt(key_id="orders", messages=[old.message, moved.message])
         assert [result.plaintext for result in both.results] == [b"old", b"old"]
