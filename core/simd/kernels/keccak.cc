@@ -55,13 +55,17 @@ PQBATCH_INLINE V Rotate(V value, int bits) {
 }
 
 template <typename V>
-PQBATCH_INLINE void Round(const V* in, V* out, uint64_t constant) {
-  V parity[5];
-  V theta[5];
+PQBATCH_INLINE void SumColumns(const V* state, V* parity) {
   PQBATCH_UNROLL
   for (int x = 0; x < 5; ++x) {
-    parity[x] = Xor3(Xor3(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
+    parity[x] = Xor3(Xor3(state[x], state[x + 5], state[x + 10]), state[x + 15], state[x + 20]);
   }
+}
+
+// `parity` holds the sums of the columns of `in`, and then those of `out`.
+template <typename V>
+PQBATCH_INLINE void Round(const V* in, V* out, V* parity, uint64_t constant) {
+  V theta[5];
   PQBATCH_UNROLL
   for (int x = 0; x < 5; ++x) theta[x] = parity[(x + 4) % 5] ^ Rotate(parity[(x + 1) % 5], 1);
   PQBATCH_UNROLL
@@ -74,24 +78,40 @@ PQBATCH_INLINE void Round(const V* in, V* out, uint64_t constant) {
     }
     PQBATCH_UNROLL
     for (int x = 0; x < 5; ++x) {
-      out[x + 5 * y] = XorAndNot(row[x], row[(x + 1) % 5], row[(x + 2) % 5]);
+      V word = XorAndNot(row[x], row[(x + 1) % 5], row[(x + 2) % 5]);
+      if (x + y == 0) word ^= constant;
+      out[x + 5 * y] = word;
+      if constexpr (!kUseTernaryLogic<V>) parity[x] = y == 0 ? word : parity[x] ^ word;
     }
   }
-  out[0] ^= constant;
+  if constexpr (kUseTernaryLogic<V>) SumColumns(out, parity);
 }
 
+// Only AVX-512 has the registers for a state. Elsewhere it is quicker to keep the state in memory,
+// and to sum each word as it is stored, than to leave the spilling to the compiler.
 template <typename V>
 [[gnu::noinline]] void Permute(V* state) {
-  V even[25];
-  V odd[25];
-  PQBATCH_UNROLL
-  for (int i = 0; i < 25; ++i) even[i] = state[i];
-  for (int round = 0; round < kRounds; round += 2) {
-    Round(even, odd, kRoundConstants[round]);
-    Round(odd, even, kRoundConstants[round + 1]);
+  V other[25];
+  V parity[5];
+  SumColumns(state, parity);
+  if constexpr (kUseTernaryLogic<V>) {
+    V copy[25];
+    PQBATCH_UNROLL
+    for (int i = 0; i < 25; ++i) copy[i] = state[i];
+    for (int round = 0; round < kRounds; round += 2) {
+      Round(copy, other, parity, kRoundConstants[round]);
+      Round(other, copy, parity, kRoundConstants[round + 1]);
+    }
+    PQBATCH_UNROLL
+    for (int i = 0; i < 25; ++i) state[i] = copy[i];
+  } else {
+    for (int round = 0; round < kRounds; round += 2) {
+      Round(state, other, parity, kRoundConstants[round]);
+      asm volatile("" : : "r"(other) : "memory");
+      Round(other, state, parity, kRoundConstants[round + 1]);
+      asm volatile("" : : : "memory");
+    }
   }
-  PQBATCH_UNROLL
-  for (int i = 0; i < 25; ++i) state[i] = even[i];
 }
 
 // The word at `offset` in each row.
@@ -100,25 +120,108 @@ PQBATCH_INLINE V Gather(const uint8_t* const* rows, size_t offset, std::index_se
   return V{Load<uint64_t>(rows[kWay] + offset)...};
 }
 
-// Hashes rows first .. first + count - 1, where count is at most V's number of words.
+// Transposes the 4 x 4 words in each 256 bits of four vectors.
+template <typename V, size_t... kWay>
+PQBATCH_INLINE void Transpose4(V* v, std::index_sequence<kWay...>) {
+  constexpr size_t kWays = sizeof...(kWay);
+  V pairs[4];
+  PQBATCH_UNROLL
+  for (int i = 0; i < 4; i += 2) {
+    pairs[i] = __builtin_shufflevector(v[i], v[i + 1], (kWay % 2 * kWays + kWay / 2 * 2)...);
+    pairs[i + 1] =
+        __builtin_shufflevector(v[i], v[i + 1], (kWay % 2 * kWays + kWay / 2 * 2 + 1)...);
+  }
+  PQBATCH_UNROLL
+  for (int i = 0; i < 2; ++i) {
+    v[i] = __builtin_shufflevector(pairs[i], pairs[i + 2], (kWay / 2 % 2 * (kWays - 2) + kWay)...);
+    v[i + 2] =
+        __builtin_shufflevector(pairs[i], pairs[i + 2], (kWay / 2 % 2 * (kWays - 2) + kWay + 2)...);
+  }
+}
+
+template <typename V>
+PQBATCH_INLINE V Join(const Words4& low, const Words4& high) {
+#if defined(__AVX512F__)
+  // gcc 12 takes the plain form through memory.
+  return V(_mm512_maskz_inserti64x4(0xff, _mm512_castsi256_si512(__m256i(low)), __m256i(high), 1));
+#else
+  return V{low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
+#endif
+}
+
+// Adds `count` words of each row, from `offset` on, to the start of the state.
+template <typename V>
+PQBATCH_INLINE void Absorb(const uint8_t* const* rows, size_t offset, size_t count, V* state) {
+  constexpr auto kEachWay = std::make_index_sequence<kWordCount<V>>();
+  size_t word = 0;
+  if constexpr (kWordCount<V> >= 4) {
+    for (; word + 4 <= count; word += 4, offset += 32) {
+      V v[4];
+      PQBATCH_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        if constexpr (kWordCount<V> == 4) {
+          v[i] = Load<V>(rows[i] + offset);
+        } else {
+          v[i] = Join<V>(Load<Words4>(rows[i] + offset), Load<Words4>(rows[i + 4] + offset));
+        }
+      }
+      Transpose4(v, kEachWay);
+      PQBATCH_UNROLL
+      for (int i = 0; i < 4; ++i) state[word + i] ^= v[i];
+    }
+  }
+  for (; word < count; ++word, offset += 8) state[word] ^= Gather<V>(rows, offset, kEachWay);
+}
+
+// Writes the state's first `size` bytes to each row, at `offset`.
+template <typename V>
+PQBATCH_INLINE void Squeeze(const V* state, size_t size, uint8_t* const* rows, size_t offset) {
+  if constexpr (kWordCount<V> >= 4) {
+    for (; size >= 32; size -= 32, offset += 32, state += 4) {
+      V v[4] = {state[0], state[1], state[2], state[3]};
+      Transpose4(v, std::make_index_sequence<kWordCount<V>>());
+      PQBATCH_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        Store(rows[i] + offset, __builtin_shufflevector(v[i], v[i], 0, 1, 2, 3));
+        if constexpr (kWordCount<V> == 8) {
+          Store(rows[i + 4] + offset, __builtin_shufflevector(v[i], v[i], 4, 5, 6, 7));
+        }
+      }
+    }
+  }
+  for (size_t way = 0; size > 0 && way < kWordCount<V>; ++way) {
+    const uint8_t* from = reinterpret_cast<const uint8_t*>(state) + 8 * way;
+    uint8_t* to = rows[way] + offset;
+    for (size_t i = 0; i < size / 8; ++i, from += sizeof(V), to += 8) std::memcpy(to, from, 8);
+    if (size % 8 != 0) std::memcpy(to, from, size % 8);
+  }
+}
+
+// Hashes rows first .. first + count - 1, where count is at most V's number of words. Spare ways
+// repeat the last row.
 template <typename V>
 [[gnu::noinline]] void HashGroup(Sponge sponge, Rows in, MutableRows out, size_t first,
                                  size_t count) {
   constexpr size_t kWays = kWordCount<V>;
   constexpr auto kEachWay = std::make_index_sequence<kWays>();
   const uint8_t* rows[kWays];
-  for (size_t way = 0; way < kWays; ++way) rows[way] = in[first + std::min(way, count - 1)];
-
-  V state[25] = {};
-  size_t word = 0;
-  size_t offset = 0;
-  for (; offset + 8 <= in.size; offset += 8) {
-    state[word] ^= Gather<V>(rows, offset, kEachWay);
-    if (++word == sponge.rate / 8) {
-      Permute(state);
-      word = 0;
-    }
+  uint8_t* digests[kWays];
+  for (size_t way = 0; way < kWays; ++way) {
+    rows[way] = in[first + std::min(way, count - 1)];
+    digests[way] = out[first + std::min(way, count - 1)];
   }
+
+  V state[25];
+  PQBATCH_UNROLL
+  for (V& word : state) word = V{};  // As an initialiser, this becomes a slow string instruction.
+  size_t offset = 0;
+  for (; offset + sponge.rate <= in.size; offset += sponge.rate) {
+    Absorb(rows, offset, sponge.rate / 8, state);
+    Permute(state);
+  }
+  const size_t word = (in.size - offset) / 8;
+  Absorb(rows, offset, word, state);
+  offset += 8 * word;
   const size_t rest = in.size - offset;
   if (rest > 0 && offset > 0) {
     state[word] ^= Gather<V>(rows, in.size - 8, kEachWay) >> (64 - 8 * rest);
@@ -132,18 +235,12 @@ template <typename V>
 
   for (offset = 0; offset < out.size; offset += sponge.rate) {
     Permute(state);
-    const size_t size = std::min(sponge.rate, out.size - offset);
-    for (size_t way = 0; way < count; ++way) {
-      const uint8_t* from = reinterpret_cast<const uint8_t*>(state) + 8 * way;
-      uint8_t* to = out[first + way] + offset;
-      for (size_t i = 0; i < size / 8; ++i, from += sizeof(V), to += 8) std::memcpy(to, from, 8);
-      if (size % 8 != 0) std::memcpy(to, from, size % 8);
-    }
+    Squeeze(state, std::min(sponge.rate, out.size - offset), digests, offset);
   }
 }
 
 void HashRows(Sponge sponge, Rows in, MutableRows out, size_t count) {
-  const StackWiper wiper(160 * sizeof(Words) + 1024);
+  const StackWiper wiper(96 * sizeof(Words) + 1024);
   for (size_t first = 0; first < count; first += kWordCount<Words>) {
     const size_t group = std::min(count - first, kWordCount<Words>);
     // A narrower permutation is quicker, where it is wide enough.
