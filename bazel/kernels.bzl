@@ -8,6 +8,7 @@ _X86_TARGETS = {
     "avx2": _AVX2,
     "avx512": _AVX512,
     "avx512_gfni": _AVX512 + [
+        "-mavx512ifma",
         "-mavx512vbmi",
         "-mavx512vbmi2",
         "-mavx512vpopcntdq",

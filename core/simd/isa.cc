@@ -26,7 +26,7 @@ bool Supported(Isa isa) {
     case Isa::kAvx512Gfni:
       return __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2") &&
              __builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("gfni") &&
-             __builtin_cpu_supports("vpclmulqdq");
+             __builtin_cpu_supports("vpclmulqdq") && __builtin_cpu_supports("avx512ifma");
   }
 #endif
   return isa == Isa::kPortable;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <vector>
 
 #include "core/base/constant_time.h"
 #include "core/base/secret.h"
@@ -36,31 +37,39 @@ constexpr Number kLowOrderPoints[] = {
 };
 
 // libsodium calls a point of low order a failure, and may then leave `product` alone.
-void MultiplyOne(ByteView scalar, ByteView point, uint8_t* product) {
+void MultiplyOne(const uint8_t* scalar, ByteView point, uint8_t* product) {
   std::memset(product, 0, kBytes);
   [[maybe_unused]] const int low_order =
-      crypto_scalarmult_curve25519(product, scalar.data(), point.data());
+      crypto_scalarmult_curve25519(product, scalar, point.data());
   Classify(product, kBytes);
 }
 
-// How many of `count` points go through lanes. A vector costs the same however full it is: as much
-// as libsodium takes for two to three points with AVX2, and for just over three with AVX-512.
-// Portable lanes have no multiplier of their own, and never pay.
+// How many of `count` points go through lanes. A vector costs the same however full it is. Portable
+// lanes have no multiplier of their own, and never pay.
 size_t CountForLanes(Isa isa, size_t count) {
   if (isa == Isa::kPortable) return 0;
-  const size_t fewest = isa == Isa::kAvx2 ? 3 : 4;
   const size_t left_over = count % KernelsFor(isa).lanes;
-  return left_over < fewest ? count - left_over : count;
+  return left_over < KernelsFor(isa).fewest ? count - left_over : count;
 }
 
 }  // namespace
 
 Bytes PublicPoint(ByteView scalar) {
-  const StackWiper wiper(kStackBytes);
   Bytes point(kBytes);
-  crypto_scalarmult_curve25519_base(point.data(), scalar.data());
-  Declassify(point.data(), point.size());  // It is a public key or a ciphertext.
+  PublicPoints(Isa::kPortable, {scalar.data(), 0, kBytes}, {point.data(), 0, kBytes}, 1);
   return point;
+}
+
+void PublicPoints(Isa isa, Rows scalars, MutableRows points, size_t count) {
+  const StackWiper wiper(kStackBytes);
+  constexpr uint8_t kBase[kBytes] = {9};
+  const std::vector<ByteView> bases(CountForLanes(isa, count), kBase);
+  if (!bases.empty()) KernelsFor(isa).multiply(scalars, bases.data(), points, bases.size());
+  for (size_t i = 0; i < count; ++i) {
+    if (i >= bases.size()) crypto_scalarmult_curve25519_base(points[i], scalars[i]);
+    Declassify(points[i], kBytes);  // It is a public key or a ciphertext.
+  }
+  EndStage("x25519");
 }
 
 bool HasLowOrder(ByteView point) {
@@ -69,11 +78,11 @@ bool HasLowOrder(ByteView point) {
   return std::ranges::count(kLowOrderPoints, number) > 0;
 }
 
-void Multiply(Isa isa, ByteView scalar, std::span<const ByteView> points, MutableRows products) {
+void Multiply(Isa isa, Rows scalars, std::span<const ByteView> points, MutableRows products) {
   const StackWiper wiper(kStackBytes);
   const size_t in_lanes = CountForLanes(isa, points.size());
-  if (in_lanes > 0) KernelsFor(isa).multiply(scalar.data(), points.data(), products, in_lanes);
-  for (size_t i = in_lanes; i < points.size(); ++i) MultiplyOne(scalar, points[i], products[i]);
+  if (in_lanes > 0) KernelsFor(isa).multiply(scalars, points.data(), products, in_lanes);
+  for (size_t i = in_lanes; i < points.size(); ++i) MultiplyOne(scalars[i], points[i], products[i]);
   EndStage("x25519");
 }
 

@@ -73,7 +73,8 @@ class X25519Test : public testing::TestWithParam<Isa> {
     if (points.empty()) return;
     products = blank;
     KernelsFor(GetParam())
-        .multiply(scalar.data(), views.data(), {products.data(), kStride, kBytes}, views.size());
+        .multiply({scalar.data(), 0, kBytes}, views.data(), {products.data(), kStride, kBytes},
+                  views.size());
     EXPECT_EQ(Hex(products), Hex(expected)) << points.size() << " points, all in lanes";
   }
 
@@ -97,6 +98,25 @@ INSTANTIATE_TEST_SUITE_P(All, X25519Test, testing::ValuesIn(SupportedIsas()),
 TEST_P(X25519Test, MatchesAtEveryBatchSizeNearABoundary) {
   for (size_t count = 0; count <= 261; count = count == 33 ? 251 : count + 1) {
     ExpectAsLibsodium(random_.NextBytes(kBytes), MixedPoints(count));
+  }
+}
+
+TEST_P(X25519Test, EachLaneMayHaveItsOwnScalar) {
+  for (size_t count = 0; count <= 20; ++count) {
+    const Bytes bytes = random_.NextBytes(count * kBytes);
+    const Rows scalars{bytes.data(), kBytes, kBytes};
+    const std::vector<Bytes> points = MixedPoints(count);
+    std::string products, public_points;
+    for (size_t i = 0; i < count; ++i) {
+      products += Hex(LibsodiumProduct({scalars[i], kBytes}, points[i]));
+      public_points += Hex(LibsodiumProduct({scalars[i], kBytes}, Point(9, 0, 0)));
+    }
+    Bytes out(count * kBytes);
+    Multiply(GetParam(), scalars, std::vector<ByteView>(points.begin(), points.end()),
+             {out.data(), kBytes, kBytes});
+    EXPECT_EQ(Hex(out), products) << count << " points";
+    PublicPoints(GetParam(), scalars, {out.data(), kBytes, kBytes}, count);
+    EXPECT_EQ(Hex(out), public_points) << count << " points";
   }
 }
 

@@ -16,11 +16,13 @@ kernel_library(
     srcs = [
         "field.h",
         "ladder.cc",
+        "limbs.h",
+        "products_26.h",
+        "products_51.h",
     ],
     deps = [
         ":tables",
         "//core/base:bytes",
-        "//core/base:constant_time",
         "//core/base:secret",
         "//core/simd/kernels:lanes",
     ],

@@ -1,5 +1,4 @@
-// Montgomery's ladder with a point in each lane. The lanes share the scalar, and so every choice.
-#include "core/base/constant_time.h"
+// Montgomery's ladder with a point and a scalar in each lane.
 #include "core/base/secret.h"
 #include "core/math/curve25519/kernels/field.h"
 #include "core/math/curve25519/kernels/kernels.h"
@@ -28,11 +27,11 @@ PQBATCH_INLINE void ToDiagonals(const Point& point, Diagonals& out) {
   Subtract(point.x, point.z, out.minus);
 }
 
-PQBATCH_INLINE void CopyIf(uint64_t mask, const Diagonals& from, Diagonals& to) {
+PQBATCH_INLINE void CopyIf(Words mask, const Diagonals& from, Diagonals& to) {
   PQBATCH_UNROLL
   for (int i = 0; i < kLimbs; ++i) {
-    to.plus[i] = simd::Blend(Splat(mask), from.plus[i], to.plus[i]);
-    to.minus[i] = simd::Blend(Splat(mask), from.minus[i], to.minus[i]);
+    to.plus[i] = simd::Blend(mask, from.plus[i], to.plus[i]);
+    to.minus[i] = simd::Blend(mask, from.minus[i], to.minus[i]);
   }
 }
 
@@ -63,19 +62,19 @@ void AddPoints(const Diagonals& p, const Diagonals& q, const Element& u, Point& 
 // After the bits that spell n, the ladder holds the multiples n and n + 1. `even` is whichever of
 // them is even, so a step needs no swap: it adds the two, and doubles `odd` if its bit differs from
 // the one before, and otherwise `even`.
-void Ladder(const uint8_t* scalar, const Element& u, Point& even) {
+void Ladder(const Words* scalar, const Element& u, Point& even) {
   Point odd{u, One()};
   Diagonals p;
   Diagonals q;
   ToDiagonals(odd, p);
   Double(p, even);
-  uint64_t last_bit = 1;
+  Words last_bit = Splat(1);
   for (int i = kTopBit - 1; i >= 0; --i) {
-    const uint64_t bit = i < kClearedBits ? 0 : scalar[i / 8] >> i % 8;
+    const Words bit = i < kClearedBits ? Words{} : scalar[i / 64] >> i % 64 & 1;
     ToDiagonals(even, p);
     ToDiagonals(odd, q);
     if (i >= kClearedBits) AddPoints(p, q, u, odd);  // After that, only `even` is doubled.
-    CopyIf(MaskFromBit(bit ^ last_bit), q, p);
+    CopyIf(-(bit ^ last_bit), q, p);
     Double(p, even);
     last_bit = bit;
   }
@@ -94,15 +93,16 @@ void ReplaceInfinity(Point& point) {
 
 // Along each lane, x[i] / z[i] = x[i] * (z[0] ... z[i - 1]) / (z[0] ... z[i]). The way up makes the
 // numerators, and the way down gets each denominator's inverse from the next one's.
-void MultiplyPoints(const uint8_t* scalar, const ByteView* points, MutableRows products,
-                    size_t count) {
+void MultiplyPoints(Rows scalars, const ByteView* points, MutableRows products, size_t count) {
   const size_t groups = (count + kLanes - 1) / kLanes;
   const Scratch<Point> results(groups);
   Element denominator = One();
   for (size_t group = 0; group < groups; ++group) {
     Element u{};  // Spare lanes keep the point 0.
+    Words scalar[4] = {};
     for (size_t lane = 0, i = group * kLanes; lane < kLanes && i < count; ++lane, ++i) {
       LoadLane(points[i].data(), lane, u);
+      for (size_t w = 0; w < 4; ++w) scalar[w][lane] = Load<uint64_t>(scalars[i] + 8 * w);
     }
     Point& result = results[group];
     Ladder(scalar, u, result);
@@ -124,6 +124,6 @@ void MultiplyPoints(const uint8_t* scalar, const ByteView* points, MutableRows p
 
 }  // namespace
 
-const Kernels kKernels = {.lanes = kLanes, .multiply = MultiplyPoints};
+const Kernels kKernels = {.lanes = kLanes, .fewest = kFewestPoints, .multiply = MultiplyPoints};
 
 }  // namespace pqbatch::curve25519::PQBATCH_TARGET
