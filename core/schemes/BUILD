@@ -20,6 +20,13 @@ cc_library(
 )
 
 cc_library(
+    name = "batch_public_key",
+    hdrs = ["batch_public_key.h"],
+    visibility = ["//core/schemes:__subpackages__"],
+    deps = [":scheme"],
+)
+
+cc_library(
     name = "registry",
     srcs = ["registry.cc"],
     hdrs = ["registry.h"],

@@ -159,6 +159,45 @@ TEST(TableTest, EverySchemePassesItsVectorsAloneAndTogether) {
   }
 }
 
+// Each instruction set sends and makes keys, and the best one receives.
+TEST(TableTest, BatchesOfFreshSecretsAndOfKeysAreRight) {
+  constexpr size_t kCount = 67;
+  TestRandom random(1);
+  for (const Scheme* scheme : RoutineSchemes()) {
+    const SchemeInfo& row = scheme->info();
+    if (row.pace.encapsulation_batch == 1) continue;
+    const size_t key_count = row.pace.keygen_batch == 1 ? 1 : kCount;
+    const Bytes seeds = random.NextBytes(key_count * row.seed_bytes);
+    std::vector<KeyPair> keys(key_count);
+    for (size_t i = 0; i < key_count; ++i) {
+      keys[i] =
+          scheme->KeyFromSeed({&seeds[i * row.seed_bytes], row.seed_bytes}, BestIsa()).value();
+    }
+    const auto prepared =
+        scheme->Prepare(keys[0].private_key, BestIsa(), Sha3_256({keys[0].public_key})).value();
+    for (const Isa isa : SupportedIsas()) {
+      SCOPED_TRACE(row.name + " on " + ExactIsaName(isa));
+      const auto sender = scheme->PreparePublicKey(keys[0].public_key, isa).value();
+      EXPECT_THAT(sender->Encapsulate(0), IsEmpty());
+      std::set<std::string> secrets;
+      for (const Encapsulation& sent : sender->Encapsulate(kCount)) {
+        ASSERT_TRUE(scheme->CheckCiphertext(sent.ciphertext).ok());
+        const ByteView ciphertexts[] = {sent.ciphertext};
+        SecretBytes received(row.secret_bytes);
+        prepared->Decapsulate(ciphertexts, received);
+        EXPECT_EQ(Hex(received), Hex(sent.secret));
+        secrets.insert(Hex(received));
+      }
+      EXPECT_EQ(secrets.size(), kCount);
+      if (key_count == 1) continue;
+      const std::vector<KeyPair> together = scheme->DoGenerateKeys(seeds, isa);
+      EXPECT_TRUE(std::ranges::equal(together, keys, [](const KeyPair& a, const KeyPair& b) {
+        return a.public_key == b.public_key && a.private_key == b.private_key;
+      }));
+    }
+  }
+}
+
 bool PassesRoundTrip(const Scheme& scheme, ByteView private_key) {
   const auto prepared = scheme.Prepare(private_key, BestIsa());
   return prepared.ok() && scheme.CheckRoundTrip(private_key, **prepared, BestIsa()).ok();

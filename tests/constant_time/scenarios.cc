@@ -18,6 +18,8 @@
 namespace pqbatch::checks {
 namespace {
 
+constexpr size_t kInLanes = 7;  // Takes the widest vectors, and leaves one lane empty.
+
 // Takes the watched operations on one key in the order in which a server meets them.
 class KeyLife {
  public:
@@ -25,7 +27,9 @@ class KeyLife {
       : scheme_(scheme), watcher_(watcher), isa_(isa) {}
 
   void Generate() {
-    const size_t count = std::min<size_t>(scheme_.info().pace.keygen_batch, 3);
+    // Keys that are made in lanes take little time, and need more to reach the widest vectors.
+    const Pace& pace = scheme_.info().pace;
+    const size_t count = std::min(pace.keygen_batch, pace.encapsulation_batch > 1 ? kInLanes : 3);
     watcher_.Step("generate", [&] { key_ = std::move(scheme_.GenerateKeys(count, isa_).back()); });
     watcher_.ExpectSecret(key_.private_key);
     hash_ = Sha3_256({key_.public_key});
@@ -37,6 +41,14 @@ class KeyLife {
     watcher_.Step("encapsulate",
                   [&] { sent_ = ValueOf(scheme_.Encapsulate(key_.public_key, isa_)); });
     watcher_.ExpectSecret(sent_.secret);
+    if (pace.encapsulation_batch == 1) return;
+    const auto sender = ValueOf(scheme_.PreparePublicKey(key_.public_key, isa_));
+    // Some schemes take another path for many, as they do to decapsulate.
+    const size_t fresh_secrets =
+        std::clamp<size_t>(scheme_.info().coverage.watched_batch, kInLanes, 67);
+    std::vector<Encapsulation> batch;
+    watcher_.Step("encapsulate a batch", [&] { batch = sender->Encapsulate(fresh_secrets); });
+    for (const Encapsulation& fresh : batch) watcher_.ExpectSecret(fresh.secret);
   }
 
   // In place of Generate, which takes long under Valgrind.

@@ -47,10 +47,13 @@ cc_library(
         "//core/base:secret",
         "//core/base:stage_timer",
         "//core/math/goppa/kernels:batch",
+        "//core/math/goppa/kernels:encoder",
+        "//core/math/goppa/kernels:encoder_table",
         "//core/math/goppa/kernels:setup",
         "//core/math/goppa/kernels:single",
         "//core/math/goppa/kernels:tables",
         "//core/simd:sort",
+        "@system//:sodium",
     ],
 )
 
@@ -66,7 +69,10 @@ cc_library(
 cc_test(
     name = "decoder_test",
     size = "medium",
-    srcs = ["decoder_test.cc"],
+    srcs = [
+        "decoder_test.cc",
+        "error_vector_test.cc",
+    ],
     deps = [
         ":goppa",
         ":naive_decoder",

@@ -219,20 +219,6 @@ TEST(DecoderTest, AgreesWhenMostSyndromesAreZero) {
   }
 }
 
-TEST(ErrorVectorTest, DrawsEveryPositionAboutEquallyOften) {
-  const Params params{12, 100, 10};
-  constexpr int kDraws = 4000;
-  std::vector<int> counts(params.length);
-  for (int i = 0; i < kDraws; ++i) {
-    const SecretBytes error = RandomError(params, 70);
-    ASSERT_EQ(Weight(error), params.error_weight);
-    for (size_t k = 0; k < counts.size(); ++k) counts[k] += (error[k / 8] >> k % 8) & 1;
-  }
-  for (size_t k = 0; k < counts.size(); ++k) {
-    EXPECT_NEAR(counts[k], k < 70 ? kDraws / 7 : 0, k < 70 ? 200 : 0);  // Nine standard deviations.
-  }
-}
-
 TEST(PolynomialTest, FindsARepeatedFactor) {
   const Params params{12, 4096, 4};
   EXPECT_TRUE(IsSquareFree(params, {1, 1, 0, 0, 1}, BestIsa()));   // x^4 + x + 1.

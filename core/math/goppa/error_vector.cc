@@ -1,12 +1,22 @@
 #include "core/math/goppa/error_vector.h"
 
+#include <sodium/crypto_stream_chacha20.h>
+
+#include <algorithm>
 #include <bit>
 
 #include "core/base/constant_time.h"
 #include "core/base/random.h"
+#include "core/base/stage_timer.h"
+#include "core/math/goppa/kernels/encoder.h"
 
 namespace pqbatch::goppa {
 namespace {
+
+constexpr size_t kStackBytes = 8 << 10;  // More than the kernels use.
+
+// A pass of the batch path costs about as much as so many syndromes one by one.
+constexpr size_t kFewestForABatch = 60;
 
 using Chunk = uint64_t __attribute__((vector_size(16)));
 
@@ -18,46 +28,43 @@ T OnesPerByte(T x) {
   return (x + (x >> 4)) & 0x0f0f0f0f0f0f0f0f;
 }
 
-uint64_t InnerProduct(const uint8_t* a, const uint8_t* b, size_t size) {
-  Chunk chunks{};
-  size_t i = 0;
-  for (; i + sizeof(Chunk) <= size; i += sizeof(Chunk)) {
-    chunks ^= Load<Chunk>(a + i) & Load<Chunk>(b + i);
-  }
-  uint64_t sum = chunks[0] ^ chunks[1];
-  for (; i < size; ++i) sum ^= a[i] & b[i];
-  return __builtin_parityll(sum);
-}
-
-// 2^(position mod 64), without a shift by a secret count.
-uint64_t SingleBit(uint64_t position) {
-  uint64_t bit = 1;
-  for (int i = 0; i < 6; ++i) bit = Select(MaskFromBit(position >> i), bit << (1 << i), bit);
-  return bit;
-}
-
 }  // namespace
 
-SecretBytes RandomError(const Params& params, size_t positions) {
-  SecretVector<uint64_t> words(DivideRoundingUp(params.length, 64));
-  for (size_t weight = 0; weight < params.error_weight;) {
-    const SecretBytes draws = RandomSecret(4 * params.error_weight);
-    for (size_t i = 0; i < draws.size() && weight < params.error_weight; i += 2) {
-      const uint64_t position = Load<uint16_t>(&draws[i]) & (std::bit_ceil(positions) - 1);
-      const uint64_t bit = SingleBit(position) & MaskIfLess(position, positions);
-      uint64_t added = 0;
-      for (size_t w = 0; w < words.size(); ++w) {
-        const uint64_t here = bit & MaskIfEqual(position / 64, w);
-        added |= here & ~words[w];
-        words[w] |= here;
+// Each round makes as many draws as ones are missing, so an error never gets too many.
+void RandomErrors(const Params& params, size_t positions, Isa isa, MutableRows errors,
+                  size_t count) {
+  const StackWiper wiper(kStackBytes);
+  const size_t t = params.error_weight;
+  SecretBytes error(RoundUp(params.error_bytes(), kErrorBlockBytes));
+  // Stretching a seed costs a tenth of asking the system for every draw.
+  const SecretBytes seed = RandomSecret(crypto_stream_chacha20_KEYBYTES);
+  uint64_t nonce = 0;
+  SecretBytes random(512);
+  ByteView draws;
+  for (size_t i = 0; i < count; ++i) {
+    std::ranges::fill(error, 0);
+    for (size_t weight = 0; weight < t;) {
+      if (draws.empty()) {
+        crypto_stream_chacha20(random.data(), random.size(), reinterpret_cast<uint8_t*>(&++nonce),
+                               seed.data());
+        draws = random;
       }
+      const size_t drawn = std::min(t - weight, draws.size() / 2);
       // Public: a draw that is out of range or taken is dropped, with a chance that depends only on
       // how many were kept.
-      weight += Declassified(~MaskIfZero(added) & 1);
+      weight = Declassified(EncoderKernelsFor(isa).set_bits(
+          draws.data(), drawn, std::bit_ceil(positions), positions, error.data()));
+      draws = draws.subspan(2 * drawn);
     }
+    std::copy_n(error.begin(), params.error_bytes(), errors[i]);
   }
-  const auto* const bytes = reinterpret_cast<const uint8_t*>(words.data());
-  return {bytes, bytes + params.error_bytes()};
+  EndStage("errors");
+}
+
+SecretBytes RandomError(const Params& params, size_t positions, Isa isa) {
+  SecretBytes error(params.error_bytes());
+  RandomErrors(params, positions, isa, {error.data(), 0, error.size()}, 1);
+  return error;
 }
 
 size_t Weight(ByteView bits) {
@@ -74,19 +81,26 @@ size_t Weight(ByteView bits) {
   return (sum + (sum >> 16)) & 0xffff;
 }
 
+void Syndromes(const Params& params, ByteView matrix, Isa isa, Rows errors, MutableRows syndromes,
+               size_t count) {
+  const StackWiper wiper(kStackBytes);
+  const EncoderKernels& kernels = EncoderKernelsFor(isa);
+  for (size_t first = 0, size = 0; first < count; first += size) {
+    size = count - first < kFewestForABatch ? 1 : std::min(count - first, kSyndromesAtOnce);
+    if (size == 1) {
+      kernels.one_syndrome(params, matrix.data(), errors[first], syndromes[first]);
+    } else {
+      kernels.many_syndromes(params, matrix.data(), {errors[first], errors.stride, errors.size},
+                             {syndromes[first], syndromes.stride, syndromes.size}, size);
+    }
+  }
+  EndStage("syndrome");
+}
+
 Bytes Syndrome(const Params& params, ByteView matrix, ByteView error) {
-  const size_t rows = params.check_bits();
-  SecretBytes tail(params.row_bytes());  // The error from bit mt on.
-  for (size_t i = 0, from = rows / 8; i < tail.size(); ++i, ++from) {
-    const unsigned next = from + 1 < error.size() ? error[from + 1] : 0;
-    tail[i] = (error[from] | next << 8) >> rows % 8;
-  }
   Bytes syndrome(params.check_bytes());
-  for (size_t row = 0; row < rows; ++row) {
-    const uint64_t bit = (error[row / 8] >> row % 8) ^
-                         InnerProduct(&matrix[row * tail.size()], tail.data(), tail.size());
-    syndrome[row / 8] |= (bit & 1) << row % 8;
-  }
+  Syndromes(params, matrix, Isa::kPortable, {error.data(), 0, error.size()},
+            {syndrome.data(), 0, syndrome.size()}, 1);
   return syndrome;
 }
 

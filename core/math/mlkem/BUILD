@@ -9,12 +9,10 @@ cc_library(
 cc_library(
     name = "mlkem",
     srcs = [
-        "encoding.cc",
         "mlkem.cc",
         "sampling.cc",
     ],
     hdrs = [
-        "encoding.h",
         "mlkem.h",
         "sampling.h",
     ],

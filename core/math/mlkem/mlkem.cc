@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 #include "core/base/constant_time.h"
 #include "core/base/stage_timer.h"
-#include "core/math/mlkem/encoding.h"
 #include "core/math/mlkem/kernels/kernels.h"
 #include "core/math/mlkem/sampling.h"
 #include "core/simd/keccak.h"
@@ -14,10 +14,10 @@ namespace pqbatch::mlkem {
 namespace {
 
 // More than the kernels use. The hash functions wipe their own.
-constexpr size_t kStackBytes = 16 << 10;
+constexpr size_t kStackBytes = 20 << 10;
 
-// Ciphertexts hashed together: a multiple of the widest Keccak, and few enough to stay in cache.
-constexpr size_t kGroupSize = 16;
+// Items hashed together: as many as the widest Keccak takes, and few enough to stay in cache.
+constexpr size_t kGroupSize = 8;
 
 constexpr size_t kPairBytes = 2 * kSymmetricBytes;
 
@@ -32,41 +32,54 @@ Digest256 HashPublicKey(Isa isa, ByteView public_key) {
   return hash;
 }
 
-// Algorithm 13. Writes the encoded s, and the public key after it.
-[[gnu::noinline]] void GenerateVectors(const Params& params, Isa isa, ByteView d, uint8_t* out) {
-  const Kernels& kernels = KernelsFor(isa);
-  const int rank = params.rank;
-  struct Work {
-    Factor s[kMaxRank];
-    Poly poly;
-    uint8_t noise[kMaxNoiseBytes];
-    uint8_t seeds[kPairBytes];  // rho || sigma.
-  };
-  const Scratch<Work> work;
-  std::ranges::copy(d, work->seeds);
-  work->seeds[kSymmetricBytes] = rank;
-  HashOne(isa, simd::kSha3_512, {work->seeds, kSymmetricBytes + 1}, work->seeds);
-  Declassify(work->seeds, kSymmetricBytes);  // rho is part of the public key.
-  const std::vector<Poly> matrix = SampleMatrix(isa, rank, work->seeds);
-  SampleNoiseBytes(params, isa, {&work->seeds[kSymmetricBytes], 0, kSymmetricBytes}, 1, 2 * rank,
-                   work->noise);
+// Algorithm 13 for each seed, which starts with d. If `s` is not null, there is one seed.
+[[gnu::noinline]] void GenerateVectors(const Params& params, Isa isa, Rows seeds, size_t count,
+                                       uint8_t* s, MutableRows public_keys) {
+  const size_t group = std::min(count, kGroupSize);
+  const size_t entries = static_cast<size_t>(params.rank) * params.rank;
+  const size_t noise_bytes = params.noise_bytes() * 2 * params.rank;
+  const Scratch<uint8_t> pairs(group * kPairBytes);  // d || k, and then rho || sigma.
+  const Scratch<uint8_t> noise(group * noise_bytes);
+  const auto matrices = std::make_unique_for_overwrite<Poly[]>(group * entries);
+  for (size_t first = 0; first < count; first += group) {
+    const size_t size = std::min(group, count - first);
+    for (size_t i = 0; i < size; ++i) {
+      std::memcpy(&pairs[i * kPairBytes], seeds[first + i], kSymmetricBytes);
+      pairs[i * kPairBytes + kSymmetricBytes] = params.rank;
+    }
+    simd::HashRows(isa, simd::kSha3_512, {pairs.data(), kPairBytes, kSymmetricBytes + 1},
+                   {pairs.data(), kPairBytes, kPairBytes}, size);
+    SampleNoiseBytes(params, isa, {&pairs[kSymmetricBytes], kPairBytes, kSymmetricBytes}, size,
+                     2 * params.rank, noise.data());
+    EndStage("noise");
 
-  for (int i = 0; i < rank; ++i) {
-    kernels.sample_noise_ntt(params, &work->noise[i * params.noise_bytes()], work->poly);
-    kernels.make_factor(work->poly, work->s[i]);
-    out = Encode(work->poly, 12, out);
+    const Rows rho{pairs.data(), kPairBytes, kSymmetricBytes};
+    for (size_t i = 0; i < size; ++i) Declassify(rho[i], rho.size);  // Part of the public key.
+    SampleMatrices(isa, params.rank, rho, size, matrices.get());
+    EndStage("matrix");
+
+    for (size_t i = 0; i < size; ++i) {
+      uint8_t* const key = public_keys[first + i];
+      KernelsFor(isa).generate(params, &matrices[i * entries], &noise[i * noise_bytes], s, key);
+      Declassify(key, params.vector_bytes());  // It is the public key.
+      std::memcpy(key + params.vector_bytes(), rho[i], kSymmetricBytes);
+    }
+    EndStage("vectors");
   }
-  for (int i = 0; i < rank; ++i) {
-    kernels.sample_noise_ntt(params, &work->noise[(rank + i) * params.noise_bytes()], work->poly);
-    kernels.add_inner_product(params, work->s, &matrix[i * rank], work->poly);
-    out = Encode(work->poly, 12, out);
-  }
-  std::memcpy(out, work->seeds, kSymmetricBytes);
 }
 
+// The two 12-bit numbers in three bytes.
+uint16_t First12(const uint8_t* in) { return in[0] | (in[1] & 0xf) << 8; }
+uint16_t Second12(const uint8_t* in) { return in[1] >> 4 | in[2] << 4; }
+
 [[gnu::noinline]] void DecodeFactors(Isa isa, ByteView encoded, Factor* factors) {
-  for (size_t offset = 0; offset < encoded.size(); offset += EncodedBytes(12)) {
-    KernelsFor(isa).make_factor(Decode12(&encoded[offset]), *factors++);
+  Poly poly;
+  for (const uint8_t* in = encoded.data(); in != encoded.data() + encoded.size();) {
+    for (int i = 0; i < kDegree; i += 2, in += 3) {
+      poly.coefficients[i] = First12(in);
+      poly.coefficients[i + 1] = Second12(in);
+    }
+    KernelsFor(isa).make_factor(poly, *factors++);
   }
 }
 
@@ -75,10 +88,17 @@ Digest256 HashPublicKey(Isa isa, ByteView public_key) {
 SecretBytes ExpandKey(const Params& params, Isa isa, ByteView seed) {
   const StackWiper wiper(kStackBytes);
   SecretBytes key(params.expanded_key_bytes());
-  GenerateVectors(params, isa, seed.first(kSymmetricBytes), key.data());
+  GenerateVectors(params, isa, {seed.data(), 0, seed.size()}, 1, key.data(),
+                  {&key[params.vector_bytes()], 0, params.public_key_bytes()});
   std::ranges::copy(HashPublicKey(isa, PublicKeyOf(params, key)), key.end() - kPairBytes);
   std::ranges::copy(seed.last(kSymmetricBytes), key.end() - kSymmetricBytes);
   return key;
+}
+
+void DerivePublicKeys(const Params& params, Isa isa, Rows seeds, MutableRows public_keys,
+                      size_t count) {
+  const StackWiper wiper(kStackBytes);
+  GenerateVectors(params, isa, seeds, count, nullptr, public_keys);
 }
 
 ByteView PublicKeyOf(const Params& params, ByteView expanded_key) {
@@ -106,7 +126,8 @@ PublicKey::PublicKey(const Params& params, Isa isa, ByteView public_key)
       hash_(HashPublicKey(isa, public_key)),
       factors_((params.rank + 1) * params.rank) {
   const int rank = params.rank;
-  const std::vector<Poly> matrix = SampleMatrix(isa, rank, &public_key[params.vector_bytes()]);
+  Poly matrix[kMaxRank * kMaxRank];
+  SampleMatrices(isa, rank, {&public_key[params.vector_bytes()], 0, kSymmetricBytes}, 1, matrix);
   for (int i = 0; i < rank; ++i) {
     for (int j = 0; j < rank; ++j) {
       KernelsFor(isa).make_factor(matrix[j * rank + i], factors_[i * rank + j]);
@@ -115,35 +136,41 @@ PublicKey::PublicKey(const Params& params, Isa isa, ByteView public_key)
   DecodeFactors(isa, public_key.first(params.vector_bytes()), &factors_[rank * rank]);
 }
 
-void PublicKey::Encapsulate(ByteView message, MutableByteView ciphertext,
-                            MutableByteView secret) const {
+void PublicKey::Encapsulate(ByteView messages, MutableRows ciphertexts, MutableRows secrets) const {
   const StackWiper wiper(kStackBytes);
-  struct Work {
-    Poly compressed[kMaxRank + 1];
-    uint8_t noise[kMaxNoiseBytes];
-    uint8_t pair[kPairBytes];  // m || H(ek), and then K || r.
-  };
-  const Scratch<Work> work;
-  std::ranges::copy(message, work->pair);
-  std::ranges::copy(hash_, &work->pair[kSymmetricBytes]);
-  HashOne(isa_, simd::kSha3_512, work->pair, work->pair);
-  std::memcpy(secret.data(), work->pair, kSymmetricBytes);
-  SampleNoiseBytes(params_, isa_, {&work->pair[kSymmetricBytes], 0, kSymmetricBytes}, 1,
-                   params_.encryption_noise_count(), work->noise);
-  KernelsFor(isa_).encrypt(params_, factors_.data(), {message.data(), work->noise},
-                           work->compressed);
+  const size_t count = messages.size() / kSymmetricBytes;
+  const size_t group = std::min(count, kGroupSize);
+  const Scratch<uint8_t> pairs(group * kPairBytes);  // m || H(ek), and then K || r.
+  const Scratch<uint8_t> noise(group * params_.encryption_noise_bytes());
+  for (size_t first = 0; first < count; first += group) {
+    const size_t size = std::min(group, count - first);
+    const Rows some{&messages[first * kSymmetricBytes], kSymmetricBytes, kSymmetricBytes};
+    for (size_t i = 0; i < size; ++i) {
+      std::memcpy(&pairs[i * kPairBytes], some[i], kSymmetricBytes);
+      std::ranges::copy(hash_, &pairs[i * kPairBytes + kSymmetricBytes]);
+    }
+    simd::HashRows(isa_, simd::kSha3_512, {pairs.data(), kPairBytes, kPairBytes},
+                   {pairs.data(), kPairBytes, kPairBytes}, size);
+    SampleNoiseBytes(params_, isa_, {&pairs[kSymmetricBytes], kPairBytes, kSymmetricBytes}, size,
+                     params_.encryption_noise_count(), noise.data());
+    EndStage("noise");
 
-  uint8_t* out = ciphertext.data();
-  for (int i = 0; i < params_.rank; ++i) out = Encode(work->compressed[i], params_.u_bits, out);
-  Encode(work->compressed[params_.rank], params_.v_bits, out);
-  Declassify(ciphertext.data(), ciphertext.size());  // It is sent in the clear.
+    for (size_t i = 0; i < size; ++i) {
+      std::memcpy(secrets[first + i], &pairs[i * kPairBytes], kSymmetricBytes);
+      KernelsFor(isa_).encrypt(params_, factors_.data(),
+                               {some[i], &noise[i * params_.encryption_noise_bytes()]},
+                               ciphertexts[first + i]);
+      Declassify(ciphertexts[first + i], params_.ciphertext_bytes());  // It is sent in the clear.
+    }
+    EndStage("encrypt");
+  }
 }
 
 // One decapsulation's inputs to hashes, and their outputs.
 struct alignas(64) PrivateKey::Item {
   uint8_t message_and_hash[kPairBytes];  // m' || H(ek).
   uint8_t secret_and_coins[kPairBytes];  // K' || r'.
-  uint8_t z_and_ciphertext[kSymmetricBytes + kMlKem1024.ciphertext_bytes() + kCiphertextSlack];
+  uint8_t z_and_ciphertext[kSymmetricBytes + kMlKem1024.ciphertext_bytes() + kSlack];
 
   uint8_t* ciphertext() { return &z_and_ciphertext[kSymmetricBytes]; }
 };
@@ -164,7 +191,7 @@ void PrivateKey::Decapsulate(std::span<const ByteView> ciphertexts, MutableByteV
   for (Item& item : std::span(items.data(), items.size())) {
     std::ranges::copy(public_key_.hash_, &item.message_and_hash[kSymmetricBytes]);
     std::ranges::copy(secrets_[0].z, item.z_and_ciphertext);
-    std::memset(item.ciphertext() + params.ciphertext_bytes(), 0, kCiphertextSlack);
+    std::memset(item.ciphertext() + params.ciphertext_bytes(), 0, kSlack);
   }
   for (size_t first = 0; first < ciphertexts.size(); first += kGroupSize) {
     DecapsulateGroup(ciphertexts.subspan(first, std::min(kGroupSize, ciphertexts.size() - first)),
@@ -211,7 +238,7 @@ void PrivateKey::Decapsulate(std::span<const ByteView> ciphertexts, MutableByteV
 }
 
 size_t PrivateKey::memory_bytes() const {
-  return sizeof *this + public_key_.factors_.size() * sizeof(Factor) + sizeof(Secrets);
+  return sizeof *this - sizeof public_key_ + public_key_.memory_bytes() + sizeof(Secrets);
 }
 
 }  // namespace pqbatch::mlkem

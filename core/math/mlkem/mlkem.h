@@ -17,6 +17,10 @@ namespace pqbatch::mlkem {
 // ML-KEM.KeyGen_internal: the decapsulation key of the secret seed d || z.
 SecretBytes ExpandKey(const Params& params, Isa isa, ByteView seed);
 
+// The encapsulation keys of `count` such seeds. Cost: hashing is shared by up to eight of them.
+void DerivePublicKeys(const Params& params, Isa isa, Rows seeds, MutableRows public_keys,
+                      size_t count);
+
 // The encapsulation key that a decapsulation key holds.
 ByteView PublicKeyOf(const Params& params, ByteView expanded_key);
 
@@ -31,8 +35,11 @@ class PublicKey {
  public:
   PublicKey(const Params& params, Isa isa, ByteView public_key);
 
-  // ML-KEM.Encaps_internal. `message` is kSymmetricBytes of secret randomness.
-  void Encapsulate(ByteView message, MutableByteView ciphertext, MutableByteView secret) const;
+  // ML-KEM.Encaps_internal, for each kSymmetricBytes of secret randomness in `messages`.
+  // Cost: hashing is shared by up to eight of them.
+  void Encapsulate(ByteView messages, MutableRows ciphertexts, MutableRows secrets) const;
+
+  size_t memory_bytes() const { return sizeof *this + factors_.size() * sizeof(Factor); }
 
  private:
   friend class PrivateKey;

@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <tuple>
 
-#include "core/math/mlkem/encoding.h"
 #include "core/math/mlkem/kernels/kernels.h"
 #include "core/math/mlkem/known_answers.h"
 #include "tests/support/testing.h"
@@ -29,6 +29,17 @@ Bytes WithBitFlipped(Bytes bytes, size_t bit) {
   return bytes;
 }
 
+// Spec: ByteEncode. Returns the end of what it wrote.
+uint8_t* Encode(const Poly& poly, int bits, uint8_t* out) {
+  std::fill_n(out, EncodedBytes(bits), 0);
+  for (int i = 0; i < kDegree * bits; ++i) {
+    out[i / 8] |= (poly.coefficients[i / bits] >> i % bits & 1) << i % 8;
+  }
+  return out + EncodedBytes(bits);
+}
+
+MutableRows RowsOf(Bytes& bytes, size_t size) { return {bytes.data(), size, size}; }
+
 // Spec: J(z || c).
 Bytes RejectionSecret(ByteView seed, ByteView ciphertext) {
   Bytes secret(kSymmetricBytes);
@@ -38,9 +49,11 @@ Bytes RejectionSecret(ByteView seed, ByteView ciphertext) {
 
 class MlKemTest : public testing::TestWithParam<std::tuple<std::string, Isa>> {
  protected:
-  Sent Encapsulate(const PublicKey& key, ByteView message) const {
-    Sent sent{Bytes(params_.ciphertext_bytes()), Bytes(kSymmetricBytes)};
-    key.Encapsulate(message, sent.ciphertext, sent.secret);
+  // The ciphertexts end to end, and the secrets likewise.
+  Sent Encapsulate(const PublicKey& key, ByteView messages) const {
+    const size_t size = params_.ciphertext_bytes();
+    Sent sent{Bytes(messages.size() / kSymmetricBytes * size), Bytes(messages.size())};
+    key.Encapsulate(messages, RowsOf(sent.ciphertext, size), RowsOf(sent.secret, kSymmetricBytes));
     return sent;
   }
 
@@ -126,6 +139,29 @@ TEST_P(MlKemTest, GivesEachItemItsOwnSecretAtAnyBatchSize) {
   }
 }
 
+TEST_P(MlKemTest, MakesInABatchWhatItMakesAlone) {
+  for (const size_t count : {0, 1, 3, 8, 15, 16, 17, 67}) {
+    const Bytes seeds = random_.NextBytes(count * kKeySeedBytes);
+    const Bytes messages = random_.NextBytes(count * kSymmetricBytes);
+    std::string public_keys, ciphertexts, secrets;
+    for (size_t i = 0; i < count; ++i) {
+      const ByteView seed = ByteView(seeds).subspan(i * kKeySeedBytes, kKeySeedBytes);
+      public_keys += Hex(PublicKeyOf(params_, ExpandKey(params_, isa_, seed)));
+      const Sent sent =
+          Encapsulate(key_.public_key(), {&messages[i * kSymmetricBytes], kSymmetricBytes});
+      ciphertexts += Hex(sent.ciphertext);
+      secrets += Hex(sent.secret);
+    }
+    Bytes derived(count * params_.public_key_bytes());
+    DerivePublicKeys(params_, isa_, {seeds.data(), kKeySeedBytes, kKeySeedBytes},
+                     RowsOf(derived, params_.public_key_bytes()), count);
+    EXPECT_EQ(Hex(derived), public_keys) << count << " items";
+    const Sent together = Encapsulate(key_.public_key(), messages);
+    EXPECT_EQ(Hex(together.ciphertext), ciphertexts) << count << " items";
+    EXPECT_EQ(Hex(together.secret), secrets) << count << " items";
+  }
+}
+
 // When s is a vector of constants, decrypting needs no transform: each coefficient stands alone.
 // Rejection hides what a crafted ciphertext decrypts to, so this calls the kernel.
 TEST_P(MlKemTest, DecryptsExtremeAndRandomCoefficientsExactly) {
@@ -137,7 +173,7 @@ TEST_P(MlKemTest, DecryptsExtremeAndRandomCoefficientsExactly) {
       const size_t choices[] = {top, top * random_.Below(2), random_.Below(top + 1)};
       return static_cast<uint16_t>(choices[trial % 3]);
     };
-    Bytes ciphertext(params_.ciphertext_bytes() + kCiphertextSlack, 0xff);
+    Bytes ciphertext(params_.ciphertext_bytes() + kSlack, 0xff);
     uint8_t* end = ciphertext.data();
     Factor s[kMaxRank];
     Poly poly;

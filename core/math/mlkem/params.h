@@ -45,10 +45,6 @@ static_assert(kMlKem768.public_key_bytes() == 1184 && kMlKem1024.public_key_byte
 static_assert(kMlKem768.expanded_key_bytes() == 2400 && kMlKem1024.expanded_key_bytes() == 3168);
 static_assert(kMlKem768.ciphertext_bytes() == 1088 && kMlKem1024.ciphertext_bytes() == 1568);
 
-// The most that one key generation or one encryption takes from the PRF.
-inline constexpr size_t kMaxNoiseBytes = kMlKem1024.encryption_noise_bytes();
-static_assert(kMlKem512.encryption_noise_bytes() <= kMaxNoiseBytes);
-
 // Outside the kernels, coefficients are in the order of FIPS 203 and not negative.
 struct alignas(64) Poly {
   uint16_t coefficients[kDegree];

@@ -1,62 +1,54 @@
 #include "core/math/mlkem/sampling.h"
 
+#include <algorithm>
 #include <cstring>
 
-#include "core/math/mlkem/encoding.h"
+#include "core/math/mlkem/kernels/kernels.h"
 #include "core/simd/keccak.h"
 
 namespace pqbatch::mlkem {
 namespace {
 
+constexpr size_t kInputBytes = kSymmetricBytes + 2;  // The seed, the column and the row.
+constexpr size_t kEntriesAtOnce = 24;                // A multiple of the widest Keccak.
+
 // Enough for 99 entries in 100.
 constexpr size_t kUsualStreamBytes = 3 * simd::kShake128.rate;
 
-// Algorithm 7. Returns false if the stream ends too soon.
-bool SampleUniform(ByteView stream, Poly& poly) {
-  uint16_t accepted[kDegree + 1];
-  int count = 0;
-  for (size_t i = 0; i < stream.size() && count < kDegree; i += 3) {
-    for (const uint16_t candidate : {First12(&stream[i]), Second12(&stream[i])}) {
-      accepted[count] = candidate;
-      count += candidate < kQ;
-    }
-  }
-  if (count < kDegree) return false;
-  std::memcpy(poly.coefficients, accepted, sizeof poly.coefficients);
-  return true;
+void SampleFromLongerStream(Isa isa, const uint8_t* input, Poly& entry) {
+  Bytes stream;
+  size_t size = kUsualStreamBytes;
+  do {
+    size += simd::kShake128.rate;
+    stream.resize(size + kSlack);
+    simd::HashRows(isa, simd::kShake128, {input, 0, kInputBytes}, {stream.data(), 0, size}, 1);
+  } while (!KernelsFor(isa).sample_uniform(stream.data(), size, entry));
 }
 
 }  // namespace
 
-std::vector<Poly> SampleMatrix(Isa isa, int rank, const uint8_t* seed) {
-  constexpr size_t kInputBytes = kSymmetricBytes + 2;
-  uint8_t inputs[kMaxRank * kMaxRank][kInputBytes];
-  const int entries = rank * rank;
-  for (int row = 0; row < rank; ++row) {
-    for (int column = 0; column < rank; ++column) {
-      uint8_t* const input = inputs[row * rank + column];
-      std::memcpy(input, seed, kSymmetricBytes);
-      input[kSymmetricBytes] = column;
-      input[kSymmetricBytes + 1] = row;
+void SampleMatrices(Isa isa, int rank, Rows seeds, size_t count, Poly* out) {
+  uint8_t inputs[kEntriesAtOnce * kInputBytes];
+  uint8_t streams[kEntriesAtOnce * kUsualStreamBytes + kSlack];
+  const size_t per_seed = static_cast<size_t>(rank) * rank;
+  for (size_t first = 0; first < count * per_seed; first += kEntriesAtOnce) {
+    const size_t entries = std::min(kEntriesAtOnce, count * per_seed - first);
+    for (size_t i = 0; i < entries; ++i) {
+      uint8_t* const input = &inputs[i * kInputBytes];
+      std::memcpy(input, seeds[(first + i) / per_seed], kSymmetricBytes);
+      input[kSymmetricBytes] = (first + i) % rank;
+      input[kSymmetricBytes + 1] = (first + i) % per_seed / rank;
+    }
+    std::memset(&streams[entries * kUsualStreamBytes], 0, kSlack);
+    simd::HashRows(isa, simd::kShake128, {inputs, kInputBytes, kInputBytes},
+                   {streams, kUsualStreamBytes, kUsualStreamBytes}, entries);
+    for (size_t i = 0; i < entries; ++i, ++out) {
+      if (!KernelsFor(isa).sample_uniform(&streams[i * kUsualStreamBytes], kUsualStreamBytes,
+                                          *out)) {
+        SampleFromLongerStream(isa, &inputs[i * kInputBytes], *out);
+      }
     }
   }
-  Bytes streams(entries * kUsualStreamBytes);
-  simd::HashRows(isa, simd::kShake128,
-                 {reinterpret_cast<const uint8_t*>(inputs), kInputBytes, kInputBytes},
-                 {streams.data(), kUsualStreamBytes, kUsualStreamBytes}, entries);
-
-  std::vector<Poly> matrix(entries);
-  Bytes longer;
-  for (int i = 0; i < entries; ++i) {
-    ByteView stream(&streams[i * kUsualStreamBytes], kUsualStreamBytes);
-    while (!SampleUniform(stream, matrix[i])) {
-      longer.resize(stream.size() + simd::kShake128.rate);
-      simd::HashRows(isa, simd::kShake128, {inputs[i], 0, kInputBytes},
-                     {longer.data(), 0, longer.size()}, 1);
-      stream = longer;
-    }
-  }
-  return matrix;
 }
 
 void SampleNoiseBytes(const Params& params, Isa isa, Rows seeds, size_t count, int per_seed,

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "core/base/bytes.h"
 #include "core/math/mlkem/params.h"
@@ -11,8 +10,9 @@
 
 namespace pqbatch::mlkem {
 
-// The matrix A in the NTT domain, row by row. Its time depends on the seed, which is public.
-std::vector<Poly> SampleMatrix(Isa isa, int rank, const uint8_t* seed);
+// For each of `count` seeds, writes the matrix A in the NTT domain, row by row. Its time depends on
+// the seeds, which are public.
+void SampleMatrices(Isa isa, int rank, Rows seeds, size_t count, Poly* out);
 
 // For each of `count` secret seeds, writes params.noise_bytes() of the PRF for the counters
 // 0 .. per_seed - 1.

@@ -20,8 +20,10 @@ cc_library(
         "//core/base:secret",
         "//core/base:stage_timer",
         "//core/math/goppa",
+        "//core/schemes:batch_public_key",
         "//core/schemes:scheme",
         "//core/simd:keccak",
+        "//core/simd:sha2",
         "@system//:absl",
     ],
 )

@@ -71,15 +71,14 @@ class ClassicMcEliece final : public McElieceKeyScheme {
   }
 
  private:
-  Encapsulation EncapsulateError(ByteView error, Bytes syndrome) const override {
-    Encapsulation result{std::move(syndrome), SecretBytes(kHashBytes)};
-    Bytes& ciphertext = result.ciphertext;
-    Declassify(ciphertext.data(), ciphertext.size());  // The syndrome is sent.
-    ciphertext.resize(info().ciphertext_bytes);
-    if (confirms_) Shake256({kConfirmationDomain, error}, std::span(ciphertext).last(kHashBytes));
-    Declassify(ciphertext.data(), ciphertext.size());  // So is the confirmation.
-    Shake256({kSecretDomain, error, ciphertext}, result.secret);
-    return result;
+  void HashErrors(Isa isa, MutableRows rows, MutableRows secrets, size_t count) const override {
+    if (confirms_) {
+      for (size_t i = 0; i < count; ++i) rows[i][0] = kConfirmationDomain[0];
+      simd::HashRows(isa, simd::kShake256, {rows.data, rows.stride, 1 + params().error_bytes()},
+                     {rows.data + rows.size - kHashBytes, rows.stride, kHashBytes}, count);
+    }
+    for (size_t i = 0; i < count; ++i) rows[i][0] = kSecretDomain[0];
+    simd::HashRows(isa, simd::kShake256, {rows.data, rows.stride, rows.size}, secrets, count);
   }
 
   bool confirms_;  // The `pc` variants.

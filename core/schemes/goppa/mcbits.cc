@@ -8,6 +8,7 @@
 #include "core/schemes/goppa/goppa_key.h"
 #include "core/schemes/goppa/mceliece_keys.h"
 #include "core/schemes/goppa/schemes.h"
+#include "core/simd/sha2.h"
 
 namespace pqbatch {
 namespace {
@@ -64,11 +65,9 @@ class McBits final : public McElieceKeyScheme {
     return info;
   }
 
-  Encapsulation EncapsulateError(ByteView error, Bytes syndrome) const override {
-    Declassify(syndrome.data(), syndrome.size());  // It is the ciphertext.
-    SecretBytes secret(kSecretBytes);
-    Sha512({error}, std::span<uint8_t, kSecretBytes>(secret));
-    return {std::move(syndrome), std::move(secret)};
+  void HashErrors(Isa isa, MutableRows rows, MutableRows secrets, size_t count) const override {
+    simd::HashRows(isa, simd::Sha2::kSha512, {rows.data + 1, rows.stride, kParams.error_bytes()},
+                   secrets, count);
   }
 };
 

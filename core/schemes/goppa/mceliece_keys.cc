@@ -2,10 +2,12 @@
 
 #include <absl/strings/str_format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/constant_time.h"
 #include "core/base/hash.h"
+#include "core/base/stage_timer.h"
 #include "core/math/goppa/error_vector.h"
 #include "core/math/goppa/field.h"
 #include "core/math/goppa/systematic.h"
@@ -62,6 +64,7 @@ SchemeInfo McElieceKeySizes(const goppa::Params& params) {
   info.public_key_bytes = params.matrix_bytes();
   info.private_key_bytes =
       kPolynomialOffset + 2 * params.error_weight + params.control_bytes() + params.error_bytes();
+  info.pace.encapsulation_batch = kBatchWidth;
   return info;
 }
 
@@ -166,13 +169,46 @@ goppa::Decoder McElieceKeyScheme::MakeDecoder(ByteView private_key, Isa isa) con
   return {params(), g, ControlBitsOf(private_key), {0, params().check_bits()}, isa};
 }
 
-Encapsulation McElieceKeyScheme::DoEncapsulate(ByteView public_key, Isa /*isa*/) const {
-  const SecretBytes error = goppa::RandomError(params(), params().length);
-  return EncapsulateError(error, goppa::Syndrome(params(), public_key, error));
+// With no matrix, it keeps to errors in the first mt positions. Such an error is its own syndrome,
+// whatever the public key is.
+class McElieceKeyScheme::PublicKey final : public BatchPublicKey {
+ public:
+  PublicKey(const McElieceKeyScheme& scheme, ByteView matrix, Isa isa)
+      : BatchPublicKey(scheme.info()), scheme_(scheme), matrix_(matrix), isa_(isa) {}
+
+  size_t memory_bytes() const override { return sizeof *this; }
+
+ private:
+  void Fill(MutableRows ciphertexts, MutableRows secrets, size_t count) const override {
+    const goppa::Params& params = scheme_.params();
+    const size_t size = 1 + params.error_bytes() + ciphertexts.size;
+    const Scratch<uint8_t> rows(count * size);
+    const MutableRows errors{&rows[1], size, params.error_bytes()};
+    const MutableRows syndromes{errors.data + errors.size, size, params.check_bytes()};
+    if (matrix_.empty()) {
+      goppa::RandomErrors(params, params.check_bits(), isa_, errors, count);
+      for (size_t i = 0; i < count; ++i) std::copy_n(errors[i], syndromes.size, syndromes[i]);
+    } else {
+      goppa::RandomErrors(params, params.length, isa_, errors, count);
+      goppa::Syndromes(params, matrix_, isa_, {errors.data, size, errors.size}, syndromes, count);
+    }
+    scheme_.HashErrors(isa_, {rows.data(), size, size}, secrets, count);
+    for (size_t i = 0; i < count; ++i) std::copy_n(syndromes[i], ciphertexts.size, ciphertexts[i]);
+    Declassify(ciphertexts.data, count * ciphertexts.size);  // They are sent.
+    EndStage("hash");
+  }
+
+  const McElieceKeyScheme& scheme_;
+  ByteView matrix_;
+  Isa isa_;
+};
+
+std::unique_ptr<PreparedPublicKey> McElieceKeyScheme::DoPreparePublicKey(ByteView public_key,
+                                                                         Isa isa) const {
+  return std::make_unique<PublicKey>(*this, public_key, isa);
 }
 
-// Needs no matrix. The stored pivots stand in for the elimination that found them, and an error in
-// the first mt positions is its own syndrome, whatever the public key is.
+// Needs no matrix. The stored pivots stand in for the elimination that found them.
 absl::StatusOr<Encapsulation> McElieceKeyScheme::DoEncapsulateToSelf(const PrivateKeyRef& key,
                                                                      Isa isa) const {
   SecretBytes next_seed(kSeedBytes);
@@ -182,9 +218,7 @@ absl::StatusOr<Encapsulation> McElieceKeyScheme::DoEncapsulateToSelf(const Priva
   const uint64_t has_pivots = ReplayPivots(params(), expected->pivots, expected->permutation);
   // Public: true of every key that we accept.
   if (!Declassified(has_pivots & MaskIfSameKey(key.bytes, *expected))) return NotFromItsSeed();
-
-  const SecretBytes error = goppa::RandomError(params(), params().check_bits());
-  return EncapsulateError(error, Bytes(error.begin(), error.begin() + params().check_bytes()));
+  return DoEncapsulate({}, isa);
 }
 
 absl::Status McElieceKeyScheme::DoCheckCiphertext(ByteView ciphertext) const {

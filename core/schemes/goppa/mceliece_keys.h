@@ -10,7 +10,7 @@
 #include "core/math/goppa/decoder.h"
 #include "core/math/goppa/permutation.h"
 #include "core/math/goppa/polynomial.h"
-#include "core/schemes/scheme.h"
+#include "core/schemes/batch_public_key.h"
 
 namespace pqbatch {
 
@@ -23,24 +23,25 @@ struct McElieceCode {
 // A private key is the seed, the pivots, g without its leading one, the control bits, and s.
 inline constexpr size_t kSeedAndPivotBytes = 32 + sizeof(uint64_t);
 
-// A row with nothing but the sizes of the seed and the keys.
+// A row with nothing but the sizes of the seed and the keys, and the pace of encapsulation.
 SchemeInfo McElieceKeySizes(const goppa::Params& params);
 
-class McElieceKeyScheme : public Scheme {
+class McElieceKeyScheme : public BatchEncapsulatingScheme {
  public:
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const final;
   absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa isa) const final;
-  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const final;
+  std::unique_ptr<PreparedPublicKey> DoPreparePublicKey(ByteView public_key, Isa isa) const final;
   absl::StatusOr<Encapsulation> DoEncapsulateToSelf(const PrivateKeyRef& key, Isa isa) const final;
   absl::Status DoCheckCiphertext(ByteView ciphertext) const final;
   absl::Status DoCheckPublicKey(ByteView public_key) const final;
 
  protected:
   McElieceKeyScheme(SchemeInfo info, McElieceCode code)
-      : Scheme(std::move(info)), code_(std::move(code)) {}
+      : BatchEncapsulatingScheme(std::move(info)), code_(std::move(code)) {}
 
-  // `syndrome` is (I | T) `error`, and starts the ciphertext.
-  virtual Encapsulation EncapsulateError(ByteView error, Bytes syndrome) const = 0;
+  // Each row is a spare byte, an error e, and room for a ciphertext, which starts with (I | T) e.
+  // Completes the ciphertexts, and writes the secrets.
+  virtual void HashErrors(Isa isa, MutableRows rows, MutableRows secrets, size_t count) const = 0;
 
   const goppa::Params& params() const { return code_.params; }
   goppa::Decoder MakeDecoder(ByteView private_key, Isa isa) const;
@@ -50,6 +51,7 @@ class McElieceKeyScheme : public Scheme {
 
  private:
   struct Candidate;
+  class PublicKey;
 
   // What follows from the seed without the matrix: s, g and the permutation before pivots move.
   std::optional<Candidate> ExpandSeed(ByteView seed, MutableByteView next_seed, Isa isa) const;

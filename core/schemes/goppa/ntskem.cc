@@ -115,7 +115,7 @@ class NtsKem final : public Scheme {
   // The ciphertext is parts b and c of e plus the codeword that starts with e_a and k_e.
   Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const override {
     const goppa::Params& params = layout_.params;
-    const SecretBytes error = goppa::RandomError(params, params.length);
+    const SecretBytes error = goppa::RandomError(params, params.length, isa);
     const SecretBytes error_hash = Hash(error, isa);
     const size_t part_a_bytes = layout_.part_a_bits() / 8;
     const SecretBytes message = ConcatenateSecrets({{error.data(), part_a_bytes}, error_hash});

@@ -14,6 +14,7 @@ cc_library(
         "//core/base:secret",
         "//core/base:stage_timer",
         "//core/base:status",
+        "//core/schemes:batch_public_key",
         "//core/schemes:scheme",
         "//core/schemes/mlkem",
         "//core/schemes/x25519",

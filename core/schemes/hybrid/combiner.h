@@ -17,17 +17,18 @@ inline constexpr size_t kHybridSecretBytes = 32;
 // The hybrid's name without the `f` of its first part, which a sender cannot see.
 std::string CombinerLabel(std::string_view first_name, std::string_view second_name);
 
-// The combiner for one public key.
+// What the combiner takes from one public key.
 struct Combiner {
-  // Writes SHA3-256(first || second || SHA3-256(ciphertext) || SHA3-256(public key) || label) for
-  // each of the equally long, public `ciphertexts`. The other three hold a secret for each, and
-  // `secrets` may be one of the inputs.
-  void Combine(std::span<const ByteView> ciphertexts, ByteView first, ByteView second,
-               MutableByteView secrets) const;
-
   Isa isa;
   Digest256 public_key_sha3;
   std::string label;
 };
+
+// Writes SHA3-256(first || second || SHA3-256(ciphertext) || SHA3-256(public key) || label) for
+// each of the equally long, public `ciphertexts`. Each has its own of `combiners`, which differ
+// only in their hashes. The other three hold a secret for each, and `secrets` may be one of the
+// inputs.
+void Combine(std::span<const Combiner* const> combiners, std::span<const ByteView> ciphertexts,
+             ByteView first, ByteView second, MutableByteView secrets);
 
 }  // namespace pqbatch

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/stage_timer.h"
 #include "core/base/status.h"
+#include "core/schemes/batch_public_key.h"
 #include "core/schemes/hybrid/combiner.h"
 #include "core/schemes/mlkem/schemes.h"
 #include "core/schemes/x25519/schemes.h"
@@ -65,25 +65,85 @@ Vector Joined(const Vector& first, const Vector& second) {
 }
 
 // The parts are out of reach from outside, so nothing can use one alone.
-class HybridKey : public PreparedKey {
+class HybridKey final : public PreparedKey {
  public:
-  HybridKey(std::unique_ptr<PreparedKey> first, std::unique_ptr<PreparedKey> second,
-            size_t first_ciphertext_bytes, Combiner combiner)
-      : first_(std::move(first)),
-        second_(std::move(second)),
-        first_ciphertext_bytes_(first_ciphertext_bytes),
+  HybridKey(const Scheme& scheme, std::unique_ptr<PreparedKey> first,
+            std::unique_ptr<PreparedKey> second, Combiner combiner)
+      : scheme_(scheme),
+        parts_{std::move(first), std::move(second)},
         combiner_(std::move(combiner)) {}
 
+  static void DecapsulateEach(std::span<const PreparedKey* const> keys,
+                              std::span<const ByteView> ciphertexts, MutableByteView secrets) {
+    if (keys.empty()) return;
+    const SecretBytes first = PartSecrets(0, keys, ciphertexts);
+    const SecretBytes second = PartSecrets(1, keys, ciphertexts);
+    std::vector<const Combiner*> combiners(keys.size());
+    for (size_t i = 0; i < keys.size(); ++i) combiners[i] = &Of(keys[i]).combiner_;
+    Combine(combiners, ciphertexts, first, second, secrets);
+  }
+
   void Decapsulate(std::span<const ByteView> ciphertexts, MutableByteView secrets) const override {
-    const size_t count = ciphertexts.size();
-    std::vector<ByteView> parts(count);
-    for (size_t i = 0; i < count; ++i) parts[i] = ciphertexts[i].first(first_ciphertext_bytes_);
-    first_->Decapsulate(parts, secrets);
-    for (size_t i = 0; i < count; ++i) parts[i] = ciphertexts[i].subspan(first_ciphertext_bytes_);
-    SecretBytes second_secrets(count * kHybridSecretBytes);
-    second_->Decapsulate(parts, second_secrets);
-    combiner_.Combine(ciphertexts, secrets, second_secrets, secrets);
-    EndStage("combine");
+    DecapsulateEach(std::vector<const PreparedKey*>(ciphertexts.size(), this), ciphertexts,
+                    secrets);
+  }
+
+  size_t memory_bytes() const override {
+    return sizeof *this + parts_[0]->memory_bytes() + parts_[1]->memory_bytes();
+  }
+
+ private:
+  static const HybridKey& Of(const PreparedKey* key) { return *static_cast<const HybridKey*>(key); }
+
+  static SecretBytes PartSecrets(int part, std::span<const PreparedKey* const> keys,
+                                 std::span<const ByteView> ciphertexts) {
+    const Scheme& scheme = *Of(keys.front()).scheme_.info().parts[part];
+    const size_t size = scheme.info().ciphertext_bytes;
+    std::vector<const PreparedKey*> part_keys(keys.size());
+    std::vector<ByteView> pieces(keys.size());
+    for (size_t i = 0; i < keys.size(); ++i) {
+      part_keys[i] = Of(keys[i]).parts_[part].get();
+      pieces[i] = part == 0 ? ciphertexts[i].first(size) : ciphertexts[i].last(size);
+    }
+    SecretBytes secrets(keys.size() * kHybridSecretBytes);
+    scheme.DecapsulateAcrossKeys(part_keys, pieces, secrets);
+    return secrets;
+  }
+
+  const Scheme& scheme_;
+  std::unique_ptr<PreparedKey> parts_[2];
+  Combiner combiner_;
+};
+
+// The hybrid's encapsulations, from as many of each part's.
+std::vector<Encapsulation> JoinAll(const Combiner& combiner, std::span<const Encapsulation> first,
+                                   std::span<const Encapsulation> second) {
+  const size_t count = first.size();
+  std::vector<Encapsulation> sent(count);
+  std::vector<ByteView> ciphertexts(count);
+  SecretBytes secrets(count * kHybridSecretBytes);
+  SecretBytes second_secrets(secrets.size());
+  for (size_t i = 0; i < count; ++i) {
+    ciphertexts[i] = sent[i].ciphertext = Joined(first[i].ciphertext, second[i].ciphertext);
+    std::ranges::copy(first[i].secret, &secrets[i * kHybridSecretBytes]);
+    std::ranges::copy(second[i].secret, &second_secrets[i * kHybridSecretBytes]);
+  }
+  Combine(std::vector(count, &combiner), ciphertexts, secrets, second_secrets, secrets);
+  for (size_t i = 0; i < count; ++i) {
+    sent[i].secret = ConcatenateSecrets({{&secrets[i * kHybridSecretBytes], kHybridSecretBytes}});
+  }
+  return sent;
+}
+
+class HybridPublicKey final : public PreparedPublicKey {
+ public:
+  HybridPublicKey(std::unique_ptr<PreparedPublicKey> first,
+                  std::unique_ptr<PreparedPublicKey> second, Combiner combiner)
+      : first_(std::move(first)), second_(std::move(second)), combiner_(std::move(combiner)) {}
+
+  std::vector<Encapsulation> Encapsulate(size_t count) const override {
+    const std::vector<Encapsulation> first = first_->Encapsulate(count);
+    return JoinAll(combiner_, first, second_->Encapsulate(count));
   }
 
   size_t memory_bytes() const override {
@@ -91,9 +151,8 @@ class HybridKey : public PreparedKey {
   }
 
  private:
-  std::unique_ptr<PreparedKey> first_;
-  std::unique_ptr<PreparedKey> second_;
-  size_t first_ciphertext_bytes_;
+  std::unique_ptr<PreparedPublicKey> first_;
+  std::unique_ptr<PreparedPublicKey> second_;
   Combiner combiner_;
 };
 
@@ -118,8 +177,11 @@ SchemeInfo Row(const Scheme& first, const Scheme& second, const Family& family) 
                   .damage_can_hide = a.damage_can_hide || b.damage_can_hide,
                   .pace = {.decapsulation_batch =
                                std::min(a.pace.decapsulation_batch, b.pace.decapsulation_batch),
+                           .encapsulation_batch =
+                               std::min(a.pace.encapsulation_batch, b.pace.encapsulation_batch),
                            .keygen_batch = std::min(a.pace.keygen_batch, b.pace.keygen_batch),
-                           .quick_alone = a.pace.quick_alone && b.pace.quick_alone},
+                           .quick_alone = a.pace.quick_alone && b.pace.quick_alone,
+                           .across_keys = a.pace.across_keys || b.pace.across_keys},
                   .envelopes = a.envelopes,
                   .coverage = CoverageOf(name),
                   .bench = {.by_default = recommended && b.bench.by_default,
@@ -132,10 +194,10 @@ SchemeInfo Row(const Scheme& first, const Scheme& second, const Family& family) 
 }
 
 // Seeds, keys and ciphertexts are the first part's followed by the second's.
-class Hybrid : public Scheme {
+class Hybrid : public BatchEncapsulatingScheme {
  public:
   Hybrid(const Scheme& first, const Scheme& second, const Family& family)
-      : Scheme(Row(first, second, family)), first_(first), second_(second) {}
+      : BatchEncapsulatingScheme(Row(first, second, family)), first_(first), second_(second) {}
 
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
     std::vector<KeyPair> keys;
@@ -162,14 +224,22 @@ class Hybrid : public Scheme {
     ASSIGN_OR_RETURN(auto first, first_.DoPrepare({a, {}}, isa));
     ASSIGN_OR_RETURN(auto second, second_.DoPrepare({b, {}}, isa));
     ASSIGN_OR_RETURN(const Digest256 hash, PublicKeyHash(key, isa));
-    return std::make_unique<HybridKey>(std::move(first), std::move(second),
-                                       first_.info().ciphertext_bytes, MakeCombiner(hash, isa));
+    return std::make_unique<HybridKey>(*this, std::move(first), std::move(second),
+                                       MakeCombiner(hash, isa));
   }
 
-  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const override {
+  void DecapsulateAcrossKeys(std::span<const PreparedKey* const> keys,
+                             std::span<const ByteView> ciphertexts,
+                             MutableByteView secrets) const override {
+    HybridKey::DecapsulateEach(keys, ciphertexts, secrets);
+  }
+
+  std::unique_ptr<PreparedPublicKey> DoPreparePublicKey(ByteView public_key,
+                                                        Isa isa) const override {
     const auto [a, b] = Split(public_key, &SchemeInfo::public_key_bytes);
-    return Combine(first_.DoEncapsulate(a, isa), second_.DoEncapsulate(b, isa),
-                   Sha3_256({public_key}), isa);
+    return std::make_unique<HybridPublicKey>(first_.DoPreparePublicKey(a, isa),
+                                             second_.DoPreparePublicKey(b, isa),
+                                             MakeCombiner(Sha3_256({public_key}), isa));
   }
 
   absl::StatusOr<Encapsulation> DoEncapsulateToSelf(const PrivateKeyRef& key,
@@ -178,7 +248,7 @@ class Hybrid : public Scheme {
     ASSIGN_OR_RETURN(const Encapsulation first, first_.DoEncapsulateToSelf({a, {}}, isa));
     ASSIGN_OR_RETURN(const Encapsulation second, second_.DoEncapsulateToSelf({b, {}}, isa));
     ASSIGN_OR_RETURN(const Digest256 hash, PublicKeyHash(key, isa));
-    return Combine(first, second, hash, isa);
+    return std::move(JoinAll(MakeCombiner(hash, isa), {&first, 1}, {&second, 1}).front());
   }
 
   absl::Status DoCheckCiphertext(ByteView ciphertext) const override {
@@ -208,16 +278,6 @@ class Hybrid : public Scheme {
 
   Combiner MakeCombiner(const Digest256& public_key_sha3, Isa isa) const {
     return {isa, public_key_sha3, CombinerLabel(first_.name(), second_.name())};
-  }
-
-  Encapsulation Combine(const Encapsulation& first, const Encapsulation& second,
-                        const Digest256& public_key_sha3, Isa isa) const {
-    Encapsulation sent{Joined(first.ciphertext, second.ciphertext),
-                       SecretBytes(kHybridSecretBytes)};
-    const ByteView ciphertexts[] = {sent.ciphertext};
-    MakeCombiner(public_key_sha3, isa)
-        .Combine(ciphertexts, first.secret, second.secret, sent.secret);
-    return sent;
   }
 
   const Scheme& first_;

@@ -59,6 +59,30 @@ TEST(HybridTest, TakesTheStricterOfItsPartsProperties) {
   EXPECT_TRUE(WithMlKem("mcbits4096t41").envelopes.empty());
 }
 
+TEST(HybridTest, GivesEachItemTheSecretOfItsOwnKey) {
+  const Scheme& scheme = Get("mceliece348864f+mlkem768");
+  const KeyPair pairs[] = {CountingKey(scheme), scheme.GenerateKey(BestIsa())};
+  std::vector<std::unique_ptr<PreparedKey>> prepared;
+  std::vector<std::vector<Encapsulation>> sent;
+  for (const KeyPair& pair : pairs) {
+    prepared.push_back(
+        scheme.Prepare(pair.private_key, BestIsa(), Sha3_256({pair.public_key})).value());
+    sent.push_back(scheme.PreparePublicKey(pair.public_key, BestIsa()).value()->Encapsulate(100));
+  }
+  std::vector<const PreparedKey*> keys;
+  std::vector<ByteView> ciphertexts;
+  std::string expected;
+  for (size_t i = 0; i < 100; ++i) {
+    const size_t key = i % 3 / 2;
+    keys.push_back(prepared[key].get());
+    ciphertexts.emplace_back(sent[key][i].ciphertext);
+    expected += Hex(sent[key][i].secret);
+  }
+  Bytes secrets(expected.size() / 2);
+  scheme.DecapsulateAcrossKeys(keys, ciphertexts, secrets);
+  EXPECT_EQ(Hex(secrets), expected);
+}
+
 TEST(HybridTest, CombinesThePartsOfGoodAndDamagedCiphertextsInABatch) {
   const Scheme& scheme = Get("mceliece348864f+mlkem768");
   const KeyPair key = CountingKey(scheme);

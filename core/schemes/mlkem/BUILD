@@ -9,6 +9,7 @@ cc_library(
         "//core/base:random",
         "//core/base:status",
         "//core/math/mlkem",
+        "//core/schemes:batch_public_key",
         "//core/schemes:scheme",
         "@system//:absl",
     ],

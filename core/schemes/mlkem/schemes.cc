@@ -7,6 +7,7 @@
 #include "core/base/random.h"
 #include "core/base/status.h"
 #include "core/math/mlkem/mlkem.h"
+#include "core/schemes/batch_public_key.h"
 
 namespace pqbatch {
 namespace {
@@ -26,6 +27,21 @@ class MlKemKey : public PreparedKey {
 
  private:
   mlkem::PrivateKey key_;
+};
+
+class MlKemPublicKey final : public BatchPublicKey {
+ public:
+  MlKemPublicKey(const SchemeInfo& info, const mlkem::Params& params, Isa isa, ByteView key)
+      : BatchPublicKey(info), key_(params, isa, key) {}
+
+  size_t memory_bytes() const override { return key_.memory_bytes(); }
+
+ private:
+  void Fill(MutableRows ciphertexts, MutableRows secrets, size_t count) const override {
+    key_.Encapsulate(RandomSecret(count * kSymmetricBytes), ciphertexts, secrets);
+  }
+
+  mlkem::PublicKey key_;
 };
 
 struct Set {
@@ -52,36 +68,41 @@ SchemeInfo Row(const Set& set) {
           .family = "ML-KEM",
           .oids = {set.oid},
           .damage_can_hide = true,
+          .pace = {.encapsulation_batch = kBatchWidth, .keygen_batch = 64},
           .envelopes = {EnvelopeKind::kStandard, EnvelopeKind::kHpke},
           .hpke_kem_id = set.hpke_kem_id,
           .coverage = set.coverage,
           .bench = {.by_default = set.bench_by_default,
                     .peer = Benchmarking::kLiboqs,
                     .peer_scheme = name,
-                    .peer_name = absl::StrCat("ML-KEM-", set.number)}};
+                    .peer_name = absl::StrCat("ML-KEM-", set.number),
+                    .key_batch_sizes = {1, 64}}};
 }
 
-class MlKem : public Scheme {
+class MlKem : public BatchEncapsulatingScheme {
  public:
-  explicit MlKem(const Set& set) : Scheme(Row(set)), params_(set.params) {}
+  explicit MlKem(const Set& set) : BatchEncapsulatingScheme(Row(set)), params_(set.params) {}
 
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
-    std::vector<KeyPair> keys;
-    for (; !seeds.empty(); seeds = seeds.subspan(kKeySeedBytes)) {
-      const ByteView seed = seeds.first(kKeySeedBytes);
-      keys.push_back({CopyPublicKey(mlkem::ExpandKey(params_, isa, seed)),
-                      SecretBytes(seed.begin(), seed.end())});
+    const size_t size = params_.public_key_bytes();
+    std::vector<KeyPair> keys(seeds.size() / kKeySeedBytes);
+    Bytes public_keys(keys.size() * size);
+    const Rows from{seeds.data(), kKeySeedBytes, kKeySeedBytes};
+    const MutableRows to{public_keys.data(), size, size};
+    mlkem::DerivePublicKeys(params_, isa, from, to, keys.size());
+    for (size_t i = 0; i < keys.size(); ++i) {
+      keys[i] = {Bytes(to[i], to[i + 1]), ConcatenateSecrets({{from[i], from.size}})};
     }
     return keys;
   }
 
   absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa isa) const override {
     ASSIGN_OR_RETURN(const SecretBytes expanded, Expand(private_key, isa));
-    Bytes public_key = CopyPublicKey(expanded);
+    const ByteView public_key = mlkem::PublicKeyOf(params_, expanded);
     if (private_key.size() != kKeySeedBytes && !PartsFit(expanded, public_key, isa)) {
       return Damaged("its secret vector does not belong to the public key in it");
     }
-    return public_key;
+    return Bytes(public_key.begin(), public_key.end());
   }
 
   absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
@@ -90,11 +111,9 @@ class MlKem : public Scheme {
     return std::make_unique<MlKemKey>(params_, isa, expanded);
   }
 
-  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const override {
-    Encapsulation sent{Bytes(params_.ciphertext_bytes()), SecretBytes(kSymmetricBytes)};
-    mlkem::PublicKey(params_, isa, public_key)
-        .Encapsulate(RandomSecret(kSymmetricBytes), sent.ciphertext, sent.secret);
-    return sent;
+  std::unique_ptr<PreparedPublicKey> DoPreparePublicKey(ByteView public_key,
+                                                        Isa isa) const override {
+    return std::make_unique<MlKemPublicKey>(info(), params_, isa, public_key);
   }
 
   absl::Status DoCheckPublicKey(ByteView public_key) const override {
@@ -126,11 +145,6 @@ class MlKem : public Scheme {
     mlkem::PrivateKey(params_, isa, expanded_key).Decapsulate(ciphertexts, received);
     // Public: the ciphertext is our own, so this tells only whether the key works at all.
     return Declassified(MaskIfBytesEqual(sent.secret, received)) != 0;
-  }
-
-  Bytes CopyPublicKey(ByteView expanded_key) const {
-    const ByteView public_key = mlkem::PublicKeyOf(params_, expanded_key);
-    return {public_key.begin(), public_key.end()};
   }
 
   absl::Status Damaged(const char* symptom) const {

@@ -8,6 +8,7 @@ cc_library(
     srcs = [
         "bare.cc",
         "dhkem.cc",
+        "exchange.h",
         "low_order.h",
         "xwing.cc",
     ],
@@ -19,6 +20,7 @@ cc_library(
         "//core/base:stage_timer",
         "//core/math/curve25519",
         "//core/math/mlkem",
+        "//core/schemes:batch_public_key",
         "//core/schemes:scheme",
         "//core/simd:keccak",
         "//core/simd:sha2",

@@ -1,5 +1,6 @@
-#include "core/base/random.h"
 #include "core/math/curve25519/x25519.h"
+#include "core/schemes/batch_public_key.h"
+#include "core/schemes/x25519/exchange.h"
 #include "core/schemes/x25519/schemes.h"
 
 namespace pqbatch {
@@ -22,25 +23,37 @@ class X25519Key : public PreparedKey {
   LockedBytes scalar_;
 };
 
-class X25519 : public Scheme {
+class X25519PublicKey final : public BatchPublicKey {
+ public:
+  X25519PublicKey(const SchemeInfo& info, Isa isa, ByteView point)
+      : BatchPublicKey(info), isa_(isa), point_(point) {}
+
+  size_t memory_bytes() const override { return sizeof *this; }
+
+ private:
+  void Fill(MutableRows ciphertexts, MutableRows secrets, size_t count) const override {
+    ExchangeWith(point_, isa_, ciphertexts, secrets, count);
+  }
+
+  Isa isa_;
+  ByteView point_;
+};
+
+class X25519 : public BatchEncapsulatingScheme {
  public:
   X25519()
-      : Scheme({.name = "x25519",
-                .standing = "Only a part of a hybrid",
-                .seed_bytes = kBytes,
-                .public_key_bytes = kBytes,
-                .private_key_bytes = kBytes,
-                .ciphertext_bytes = kBytes,
-                .secret_bytes = kBytes,
-                .damage_can_hide = true}) {}
+      : BatchEncapsulatingScheme({.name = "x25519",
+                                  .standing = "Only a part of a hybrid",
+                                  .seed_bytes = kBytes,
+                                  .public_key_bytes = kBytes,
+                                  .private_key_bytes = kBytes,
+                                  .ciphertext_bytes = kBytes,
+                                  .secret_bytes = kBytes,
+                                  .damage_can_hide = true,
+                                  .pace = {.encapsulation_batch = kBatchWidth}}) {}
 
-  std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa /*isa*/) const override {
-    std::vector<KeyPair> keys;
-    for (; !seeds.empty(); seeds = seeds.subspan(kBytes)) {
-      const ByteView scalar = seeds.first(kBytes);
-      keys.push_back({PublicPoint(scalar), SecretBytes(scalar.begin(), scalar.end())});
-    }
-    return keys;
+  std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
+    return X25519Keys(seeds, isa);
   }
 
   absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa /*isa*/) const override {
@@ -52,11 +65,9 @@ class X25519 : public Scheme {
     return std::make_unique<X25519Key>(isa, key.bytes);
   }
 
-  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const override {
-    const SecretBytes scalar = RandomSecret(kBytes);
-    Encapsulation sent{PublicPoint(scalar), SecretBytes(kBytes)};
-    curve25519::Multiply(isa, scalar, {&public_key, 1}, {sent.secret.data(), kBytes, kBytes});
-    return sent;
+  std::unique_ptr<PreparedPublicKey> DoPreparePublicKey(ByteView public_key,
+                                                        Isa isa) const override {
+    return std::make_unique<X25519PublicKey>(info(), isa, public_key);
   }
 };
 

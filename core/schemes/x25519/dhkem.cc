@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <string_view>
 
-#include "core/base/random.h"
 #include "core/base/stage_timer.h"
 #include "core/math/curve25519/x25519.h"
+#include "core/schemes/batch_public_key.h"
+#include "core/schemes/x25519/exchange.h"
 #include "core/schemes/x25519/low_order.h"
 #include "core/schemes/x25519/schemes.h"
 #include "core/simd/sha2.h"
@@ -61,42 +62,58 @@ class DhKemKey : public PreparedKey {
   Bytes point_;
 };
 
+class DhKemPublicKey final : public BatchPublicKey {
+ public:
+  DhKemPublicKey(const SchemeInfo& info, Isa isa, ByteView point)
+      : BatchPublicKey(info), isa_(isa), point_(point) {}
+
+  size_t memory_bytes() const override { return sizeof *this; }
+
+ private:
+  void Fill(MutableRows ciphertexts, MutableRows secrets, size_t count) const override {
+    ExchangeWith(point_, isa_, ciphertexts, secrets, count);
+    std::vector<ByteView> sender_points(count);
+    for (size_t i = 0; i < count; ++i) sender_points[i] = {ciphertexts[i], kBytes};
+    DeriveSecrets(isa_, sender_points, point_, {secrets.data, count * kBytes});
+  }
+
+  Isa isa_;
+  ByteView point_;
+};
+
 SchemeInfo Row() {
-  return {.name = "dhkemx25519",
-          .standing =
-              "Not post-quantum: a quantum computer could open what is recorded today. RFC "
-              "9180's KEM, which most HPKE senders use; keep it only until they can move "
-              "to xwing",
-          .seed_bytes = kBytes,
-          .public_key_bytes = kBytes,
-          .private_key_bytes = kBytes,
-          .ciphertext_bytes = kBytes,
-          .secret_bytes = kBytes,
-          .family = "DHKEM(X25519)",
-          .aliases = {"dhkem(x25519)", "dhkem(x25519,hkdfsha256)", "dhkemx25519hkdfsha256"},
-          .oids = {"1.3.101.110"},
-          .damage_can_hide = true,
-          .envelopes = {EnvelopeKind::kStandard, EnvelopeKind::kHpke},
-          .hpke_kem_id = kKemId,
-          // Twelve points share an inversion between vectors of any width.
-          .coverage = {.known_answer =
-                           "7fd21abe37356c8f864513c1974ff98843cb005e18a4e639396396284ec7c5e5",
-                       .watched_batch = 12},
-          .bench = {.by_default = true, .peer = Benchmarking::kLibsodium}};
+  return {
+      .name = "dhkemx25519",
+      .standing =
+          "Not post-quantum: a quantum computer could open what is recorded today. RFC "
+          "9180's KEM, which most HPKE senders use; keep it only until they can move "
+          "to xwing",
+      .seed_bytes = kBytes,
+      .public_key_bytes = kBytes,
+      .private_key_bytes = kBytes,
+      .ciphertext_bytes = kBytes,
+      .secret_bytes = kBytes,
+      .family = "DHKEM(X25519)",
+      .aliases = {"dhkem(x25519)", "dhkem(x25519,hkdfsha256)", "dhkemx25519hkdfsha256"},
+      .oids = {"1.3.101.110"},
+      .damage_can_hide = true,
+      .pace = {.encapsulation_batch = kBatchWidth, .keygen_batch = 64},
+      .envelopes = {EnvelopeKind::kStandard, EnvelopeKind::kHpke},
+      .hpke_kem_id = kKemId,
+      // Twelve points share an inversion between vectors of any width.
+      .coverage = {.known_answer =
+                       "7fd21abe37356c8f864513c1974ff98843cb005e18a4e639396396284ec7c5e5",
+                   .watched_batch = 12},
+      .bench = {.by_default = true, .peer = Benchmarking::kLibsodium, .key_batch_sizes = {1, 64}}};
 }
 
 // The seed is the scalar, and a ciphertext is the sender's ephemeral point.
-class DhKem : public Scheme {
+class DhKem : public BatchEncapsulatingScheme {
  public:
-  DhKem() : Scheme(Row()) {}
+  DhKem() : BatchEncapsulatingScheme(Row()) {}
 
-  std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa /*isa*/) const override {
-    std::vector<KeyPair> keys;
-    for (; !seeds.empty(); seeds = seeds.subspan(kBytes)) {
-      const ByteView scalar = seeds.first(kBytes);
-      keys.push_back({curve25519::PublicPoint(scalar), ConcatenateSecrets({scalar})});
-    }
-    return keys;
+  std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
+    return X25519Keys(seeds, isa);
   }
 
   absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa /*isa*/) const override {
@@ -108,13 +125,9 @@ class DhKem : public Scheme {
     return std::make_unique<DhKemKey>(isa, key.bytes);
   }
 
-  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const override {
-    const SecretBytes scalar = RandomSecret(kBytes);
-    Encapsulation sent{curve25519::PublicPoint(scalar), SecretBytes(kBytes)};
-    curve25519::Multiply(isa, scalar, {&public_key, 1}, {sent.secret.data(), kBytes, kBytes});
-    const ByteView sender_points[] = {sent.ciphertext};
-    DeriveSecrets(isa, sender_points, public_key, sent.secret);
-    return sent;
+  std::unique_ptr<PreparedPublicKey> DoPreparePublicKey(ByteView public_key,
+                                                        Isa isa) const override {
+    return std::make_unique<DhKemPublicKey>(info(), isa, public_key);
   }
 
   absl::Status DoCheckCiphertext(ByteView ciphertext) const override {

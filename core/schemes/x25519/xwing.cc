@@ -7,6 +7,8 @@
 #include "core/base/stage_timer.h"
 #include "core/math/curve25519/x25519.h"
 #include "core/math/mlkem/mlkem.h"
+#include "core/schemes/batch_public_key.h"
+#include "core/schemes/x25519/exchange.h"
 #include "core/schemes/x25519/low_order.h"
 #include "core/schemes/x25519/schemes.h"
 #include "core/simd/keccak.h"
@@ -29,23 +31,13 @@ struct CombinerInput {
 };
 static_assert(sizeof(CombinerInput) == 134);
 
-// One side of some exchanges with a receiver.
-struct Exchanges {
-  ByteView scalar;                   // This side's.
-  std::span<const ByteView> points;  // The other side's.
-  std::span<const ByteView> sender_points;
-  ByteView receiver_point;
-};
-
-// Turns each of ML-KEM's `secrets` into X-Wing's.
-void MultiplyAndCombine(Isa isa, const Exchanges& exchanges, MutableByteView secrets) {
-  const Scratch<CombinerInput> inputs(exchanges.points.size());
-  curve25519::Multiply(isa, exchanges.scalar, exchanges.points,
-                       {inputs->product, sizeof(CombinerInput), kBytes});
+// Turns each of ML-KEM's `secrets` into X-Wing's. `inputs` has the products and the senders'
+// points.
+void Combine(Isa isa, const Scratch<CombinerInput>& inputs, ByteView receiver_point,
+             MutableByteView secrets) {
   for (size_t i = 0; i < inputs.size(); ++i) {
     std::memcpy(inputs[i].mlkem_secret, &secrets[i * kBytes], kBytes);
-    std::memcpy(inputs[i].sender_point, exchanges.sender_points[i].data(), kBytes);
-    std::memcpy(inputs[i].receiver_point, exchanges.receiver_point.data(), kBytes);
+    std::memcpy(inputs[i].receiver_point, receiver_point.data(), kBytes);
     std::memcpy(inputs[i].label, kLabel, sizeof kLabel);
   }
   simd::HashRows(isa, simd::kSha3_256,
@@ -55,33 +47,26 @@ void MultiplyAndCombine(Isa isa, const Exchanges& exchanges, MutableByteView sec
   EndStage("combine");
 }
 
-// The private keys of the two parts.
+constexpr size_t kPublicKeyBytes = kParams.public_key_bytes() + kBytes;
+
+// What a seed expands to: the private keys of the two parts.
 struct Parts {
-  SecretBytes mlkem_key;  // Expanded.
-  SecretBytes scalar;
+  uint8_t mlkem_seed[mlkem::kKeySeedBytes];
+  uint8_t scalar[kBytes];
 };
 
-Parts ExpandSeed(Isa isa, ByteView seed) {
-  SecretBytes stream(mlkem::kKeySeedBytes + kBytes);
-  simd::HashRows(isa, simd::kShake256, {seed.data(), 0, kBytes}, {stream.data(), 0, stream.size()},
-                 1);
-  return {mlkem::ExpandKey(kParams, isa, ByteView(stream).first(mlkem::kKeySeedBytes)),
-          ConcatenateSecrets({ByteView(stream).last(kBytes)})};
-}
-
-Bytes PublicKeyOf(const Parts& parts) {
-  Bytes key(kParams.public_key_bytes() + kBytes);
-  std::ranges::copy(mlkem::PublicKeyOf(kParams, parts.mlkem_key), key.begin());
-  std::ranges::copy(curve25519::PublicPoint(parts.scalar), key.end() - kBytes);
-  return key;
+void ExpandSeeds(Isa isa, ByteView seeds, const Scratch<Parts>& parts) {
+  simd::HashRows(isa, simd::kShake256, {seeds.data(), kBytes, kBytes},
+                 {reinterpret_cast<uint8_t*>(parts.data()), sizeof(Parts), sizeof(Parts)},
+                 parts.size());
 }
 
 class XWingKey : public PreparedKey {
  public:
   XWingKey(Isa isa, const Parts& parts)
       : isa_(isa),
-        mlkem_(kParams, isa, parts.mlkem_key),
-        scalar_(parts.scalar.begin(), parts.scalar.end()),
+        mlkem_(kParams, isa, mlkem::ExpandKey(kParams, isa, parts.mlkem_seed)),
+        scalar_(parts.scalar, parts.scalar + kBytes),
         point_(curve25519::PublicPoint(scalar_)) {}
 
   void Decapsulate(std::span<const ByteView> ciphertexts, MutableByteView secrets) const override {
@@ -89,11 +74,13 @@ class XWingKey : public PreparedKey {
     std::vector<ByteView> parts(ciphertexts.begin(), ciphertexts.end());
     for (ByteView& part : parts) part = part.first(kParams.ciphertext_bytes());
     mlkem_.Decapsulate(parts, secrets);
-    for (size_t i = 0; i < parts.size(); ++i) parts[i] = ciphertexts[i].last(kBytes);
-    MultiplyAndCombine(
-        isa_,
-        {.scalar = scalar_, .points = parts, .sender_points = parts, .receiver_point = point_},
-        secrets);
+    const Scratch<CombinerInput> inputs(parts.size());
+    for (size_t i = 0; i < parts.size(); ++i) {
+      parts[i] = ciphertexts[i].last(kBytes);
+      std::ranges::copy(parts[i], inputs[i].sender_point);
+    }
+    curve25519::Multiply(isa_, scalar_, parts, {inputs->product, sizeof(CombinerInput), kBytes});
+    Combine(isa_, inputs, point_, secrets);
   }
 
   size_t memory_bytes() const override {
@@ -107,6 +94,35 @@ class XWingKey : public PreparedKey {
   Bytes point_;
 };
 
+class XWingPublicKey final : public BatchPublicKey {
+ public:
+  XWingPublicKey(const SchemeInfo& info, Isa isa, ByteView key)
+      : BatchPublicKey(info),
+        isa_(isa),
+        mlkem_(kParams, isa, key.first(kParams.public_key_bytes())),
+        point_(key.last(kBytes)) {}
+
+  size_t memory_bytes() const override {
+    return sizeof *this - sizeof mlkem_ + mlkem_.memory_bytes();
+  }
+
+ private:
+  void Fill(MutableRows ciphertexts, MutableRows secrets, size_t count) const override {
+    mlkem_.Encapsulate(RandomSecret(count * mlkem::kSymmetricBytes), ciphertexts, secrets);
+    const Scratch<CombinerInput> inputs(count);
+    ExchangeWith(point_, isa_, {inputs->sender_point, sizeof(CombinerInput), kBytes},
+                 {inputs->product, sizeof(CombinerInput), kBytes}, count);
+    for (size_t i = 0; i < count; ++i) {
+      std::ranges::copy(inputs[i].sender_point, ciphertexts[i] + kParams.ciphertext_bytes());
+    }
+    Combine(isa_, inputs, point_, {secrets.data, count * kBytes});
+  }
+
+  Isa isa_;
+  mlkem::PublicKey mlkem_;
+  ByteView point_;
+};
+
 SchemeInfo Row() {
   return {.name = "xwing",
           .standing =
@@ -114,7 +130,7 @@ SchemeInfo Row() {
               "FIPS 203, which Go, Tink and age offer. Safe today while either ML-KEM-768 "
               "or X25519 is; its one post-quantum part is ML-KEM",
           .seed_bytes = kBytes,
-          .public_key_bytes = kParams.public_key_bytes() + kBytes,
+          .public_key_bytes = kPublicKeyBytes,
           .private_key_bytes = kBytes,
           .ciphertext_bytes = kParams.ciphertext_bytes() + kBytes,
           .secret_bytes = kBytes,
@@ -122,6 +138,7 @@ SchemeInfo Row() {
           .aliases = {"mlkem768x25519", "kemxwing"},
           .oids = {"1.3.6.1.4.1.62253.25722"},
           .damage_can_hide = true,
+          .pace = {.encapsulation_batch = kBatchWidth, .keygen_batch = 64},
           .envelopes = {EnvelopeKind::kStandard, EnvelopeKind::kHpke},
           .hpke_kem_id = 0x647a,
           // Its batches are those of mlkem768 and dhkemx25519, which are watched.
@@ -129,48 +146,46 @@ SchemeInfo Row() {
                            "715f411858e0f87f062d1ccb6772c678fa6609a96384f892cfa8e91a4480b94a",
                        .at_start_up = true,
                        .watched_batch = 0},
-          .bench = {.by_default = true}};
+          .bench = {.by_default = true, .key_batch_sizes = {1, 64}}};
 }
 
 // A public key or a ciphertext is ML-KEM's followed by a point.
-class XWing : public Scheme {
+class XWing : public BatchEncapsulatingScheme {
  public:
-  XWing() : Scheme(Row()) {}
+  XWing() : BatchEncapsulatingScheme(Row()) {}
 
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
-    std::vector<KeyPair> keys;
-    for (; !seeds.empty(); seeds = seeds.subspan(kBytes)) {
-      const ByteView seed = seeds.first(kBytes);
-      keys.push_back({PublicKeyOf(ExpandSeed(isa, seed)), ConcatenateSecrets({seed})});
+    const size_t count = seeds.size() / kBytes;
+    const Scratch<Parts> parts(count);
+    ExpandSeeds(isa, seeds, parts);
+    Bytes public_keys(count * kPublicKeyBytes);
+    const MutableRows rows{public_keys.data(), kPublicKeyBytes, kParams.public_key_bytes()};
+    mlkem::DerivePublicKeys(kParams, isa, {parts->mlkem_seed, sizeof(Parts), mlkem::kKeySeedBytes},
+                            rows, count);
+    curve25519::PublicPoints(isa, {parts->scalar, sizeof(Parts), kBytes},
+                             {rows.data + rows.size, rows.stride, kBytes}, count);
+    std::vector<KeyPair> keys(count);
+    for (size_t i = 0; i < count; ++i) {
+      keys[i] = {Bytes(rows[i], rows[i + 1]),
+                 ConcatenateSecrets({seeds.subspan(i * kBytes, kBytes)})};
     }
     return keys;
   }
 
   absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa isa) const override {
-    return PublicKeyOf(ExpandSeed(isa, private_key));
+    return std::move(DoGenerateKeys(private_key, isa).front().public_key);
   }
 
   absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
                                                          Isa isa) const override {
-    return std::make_unique<XWingKey>(isa, ExpandSeed(isa, key.bytes));
+    const Scratch<Parts> parts;
+    ExpandSeeds(isa, key.bytes, parts);
+    return std::make_unique<XWingKey>(isa, *parts);
   }
 
-  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const override {
-    Encapsulation sent{Bytes(info().ciphertext_bytes), SecretBytes(kBytes)};
-    mlkem::PublicKey(kParams, isa, public_key.first(kParams.public_key_bytes()))
-        .Encapsulate(RandomSecret(mlkem::kSymmetricBytes),
-                     std::span(sent.ciphertext).first(kParams.ciphertext_bytes()), sent.secret);
-    const SecretBytes scalar = RandomSecret(kBytes);
-    std::ranges::copy(curve25519::PublicPoint(scalar), sent.ciphertext.end() - kBytes);
-    const ByteView ours = ByteView(sent.ciphertext).last(kBytes);
-    const ByteView theirs = public_key.last(kBytes);
-    MultiplyAndCombine(isa,
-                       {.scalar = scalar,
-                        .points = {&theirs, 1},
-                        .sender_points = {&ours, 1},
-                        .receiver_point = theirs},
-                       sent.secret);
-    return sent;
+  std::unique_ptr<PreparedPublicKey> DoPreparePublicKey(ByteView public_key,
+                                                        Isa isa) const override {
+    return std::make_unique<XWingPublicKey>(info(), isa, public_key);
   }
 
   absl::Status DoCheckCiphertext(ByteView ciphertext) const override {

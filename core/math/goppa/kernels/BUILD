@@ -47,3 +47,24 @@ cc_library(
         "single": glob(["single_*.h"]) + ["word_bits.h"],
     }.items()
 ]
+
+cc_library(
+    name = "encoder_table",
+    hdrs = ["encoder.h"],
+    deps = [
+        "//core/base:bytes",
+        "//core/math/goppa:params",
+        "//core/simd:dispatch",
+    ],
+)
+
+kernel_library(
+    name = "encoder",
+    srcs = ["encoder.cc"],
+    copts = ["-Wno-psabi"],
+    deps = [
+        ":encoder_table",
+        "//core/base:secret",
+        "//core/simd/kernels:lanes",
+    ],
+)

@@ -18,6 +18,7 @@ kernel_library(
         "field.h",
         "kernels.cc",
         "ntt.h",
+        "uniform.h",
     ],
     deps = [
         ":tables",

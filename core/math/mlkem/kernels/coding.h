@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include "core/math/mlkem/kernels/field.h"
@@ -39,12 +40,26 @@ PQBATCH_INLINE Lanes LoadWindows(const uint8_t* bytes) {
   }
 }
 
+// Pair i holds byte i.
+PQBATCH_INLINE LanePairs WidenBytes(const uint8_t* bytes) {
+#if defined(__AVX512F__)
+  return LanePairs(_mm512_maskz_cvtepu8_epi32(0xffff, Load<__m128i>(bytes)));
+#elif defined(__AVX2__)
+  return LanePairs(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes)));
+#else
+  return LanePairs{bytes[0], bytes[1], bytes[2], bytes[3]};
+#endif
+}
+
 // One vector of ByteDecode. Reads up to a vector's size past the end of the polynomial.
 template <int kBits>
 PQBATCH_INLINE Lanes Unpack(const uint8_t* poly, int vector) {
   const uint8_t* const bytes = poly + vector * (kLanes / 8 * kBits);
-  // Multiplying shifts each lane by its own distance.
-  if constexpr (kBits <= 10) {
+  if constexpr (kBits == 4) {
+    const LanePairs pairs = WidenBytes(bytes);
+    return Lanes((pairs | pairs << 12) & 0x000f000f);
+  } else if constexpr (kBits != 11) {
+    // Multiplying shifts each lane by its own distance.
     constexpr auto kToTop = [](int i) { return 1 << (16 - kBits - i * kBits % 8); };
     return (LoadWindows<kBits, 0>(bytes) * ConstantLanes<kToTop>()) >> (16 - kBits);
   } else {  // A number may touch three bytes.
@@ -52,6 +67,29 @@ PQBATCH_INLINE Lanes Unpack(const uint8_t* poly, int vector) {
     const Lanes low = (LoadWindows<kBits, 0>(bytes) * shift) >> 8;
     return (low | LoadWindows<kBits, 1>(bytes) * shift) & Splat((1 << kBits) - 1);
   }
+}
+
+// ByteEncode of numbers under 2^kBits. Returns the end of what it wrote.
+template <int kBits>
+[[gnu::noinline]] uint8_t* Pack(const LanePoly& poly, uint8_t* out) {
+  uint64_t fours[kDegree / 4];
+  for (int i = 0; i < kVectors; ++i) {
+    const auto twos = simd::Words(
+        MultiplyPairs(poly[i], ConstantLanes<[](int lane) { return 1 << lane % 2 * kBits; }>()));
+    Store(&fours[i * kLanes / 4], (twos & 0xffffffff) | twos >> 32 << 2 * kBits);
+  }
+  // Eight numbers fill kBits bytes. A store spills over into the place of the next, but for the
+  // last.
+  constexpr int kEights = kDegree / 8;
+  PQBATCH_UNROLL
+  for (int i = 0; i < kEights; ++i) {
+    const uint64_t low = fours[2 * i] | fours[2 * i + 1] << 4 * kBits;
+    const uint64_t high = fours[2 * i + 1] >> (64 - 4 * kBits);
+    const bool last = i == kEights - 1;
+    std::memcpy(out + i * kBits, &low, last && kBits < 8 ? kBits : 8);
+    if constexpr (kBits > 8) std::memcpy(out + i * kBits + 8, &high, last ? kBits - 8 : 4);
+  }
+  return out + EncodedBytes(kBits);
 }
 
 // ByteEncode of single bits.
@@ -67,7 +105,7 @@ PQBATCH_INLINE void PackBits(const LanePoly& bits, uint8_t* out) {
 // round(y * q / 2^kBits).
 template <int kBits>
 PQBATCH_INLINE Lanes Decompress(Lanes y) {
-  return (MultiplyHigh(y << (15 - kBits), Splat(4 * kQ)) + 1) >> 1;
+  return MultiplyRounding<kQ>(y << (15 - kBits));
 }
 
 // round(x * 2^kBits / q) modulo 2^kBits, for any x and without dividing. The estimate is the floor

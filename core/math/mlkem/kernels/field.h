@@ -39,7 +39,8 @@ PQBATCH_INLINE Lanes Splat(int value) { return Lanes{} + static_cast<uint16_t>(v
 
 PQBATCH_INLINE Lanes ShiftRightSigned(Lanes x, int bits) { return Lanes(SignedLanes(x) >> bits); }
 
-// Keeps the compiler from turning a multiplication by a constant into a longer run of shifts.
+// Keeps the compiler from turning a multiplication by a constant into a longer run of shifts, and
+// from spreading a difference over the sums that use it.
 PQBATCH_INLINE Lanes Opaque(Lanes x) {
 #if defined(__x86_64__)
   asm("" : "+v"(x));
@@ -61,6 +62,19 @@ PQBATCH_INLINE Lanes MultiplyHigh(Lanes a, Lanes b) {
   Store(y, b);
   for (int i = 0; i < kLanes; ++i) x[i] = (x[i] * y[i]) >> 16;
   return Load<Lanes>(x);
+#endif
+}
+
+// x * kFactor / 2^15, rounded to the nearest.
+template <int kFactor>
+PQBATCH_INLINE Lanes MultiplyRounding(Lanes x) {
+#if defined(__AVX512F__)
+  return Lanes(_mm512_mulhrs_epi16(__m512i(x), __m512i(Splat(kFactor))));
+#elif defined(__AVX2__)
+  return Lanes(_mm256_mulhrs_epi16(__m256i(x), __m256i(Splat(kFactor))));
+#else
+  static_assert(4 * kFactor <= INT16_MAX);
+  return ShiftRightSigned(MultiplyHigh(x, Splat(4 * kFactor)) + 1, 1);
 #endif
 }
 
@@ -116,8 +130,8 @@ consteval int ProductBound(int bound) { return MontgomeryBound(int64_t{bound} * 
 template <int kCount>
 PQBATCH_INLINE Lanes Multiply(Lanes x, const Multipliers<kCount>& by, int vector) {
   const Lanes quotient = x * Load<Lanes>(&by.over_q[vector * kLanes]);
-  return MultiplyHigh(x, Load<Lanes>(&by.times_r[vector * kLanes])) -
-         MultiplyHigh(quotient, Splat(kQ));
+  return Opaque(MultiplyHigh(x, Load<Lanes>(&by.times_r[vector * kLanes])) -
+                MultiplyHigh(quotient, Splat(kQ)));
 }
 
 // Barrett's reduction of any value to at most q / 2.

@@ -5,11 +5,12 @@
 #include "core/base/constant_time.h"
 #include "core/math/mlkem/kernels/coding.h"
 #include "core/math/mlkem/kernels/ntt.h"
+#include "core/math/mlkem/kernels/uniform.h"
 
 namespace pqbatch::mlkem::PQBATCH_TARGET {
 namespace {
 
-static_assert(sizeof(Lanes) <= kCiphertextSlack);
+static_assert(sizeof(Lanes) <= kSlack);
 
 // Calls `body` with `params` as a template argument.
 template <typename Body>
@@ -19,35 +20,60 @@ PQBATCH_INLINE auto Specialize(const Params& params, const Body& body) {
                                        : body.template operator()<kMlKem1024>();
 }
 
-void SampleNoiseNtt(const Params& params, const uint8_t* random, Poly& ntt) {
+PQBATCH_INLINE void LoadInLaneOrder(const Poly& ntt, LanePoly& poly) {
+  for (int i = 0; i < kVectors; i += 2) {
+    Lanes a = LoadLanes(ntt, i);
+    Lanes b = LoadLanes(ntt, i + 1);
+    ToLaneOrder(a, b);
+    poly[i] = a;
+    poly[i + 1] = b;
+  }
+}
+
+void MakeFactor(const Poly& ntt, Factor& factor) {
   LanePoly poly;
-  Specialize(params, [&]<Params kSet> {
-    const Noise<kSet.eta1, 1> noise(random, 0);
-    for (int i = 0; i < kVectors; ++i) poly[i] = noise.Get(0, i);
-  });
-  Ntt(poly);
-  FromLaneOrder(poly);
-  for (int i = 0; i < kVectors; ++i) StoreLanes(ntt, i, ReduceFully(poly[i]));
+  LoadInLaneOrder(ntt, poly);
+  ToFactor(poly, factor);
 }
 
-void AddInnerProduct(const Params& params, const Factor* factors, const Poly* ntts, Poly& sum) {
-  LanePoly ordered[kMaxRank];
-  for (int j = 0; j < params.rank; ++j) {
-    ordered[j] = Load<LanePoly>(&ntts[j]);
-    ToLaneOrder(ordered[j]);
-  }
-  LanePoly product;
-  Specialize(params, [&]<Params kSet> { InnerProduct<kSet.rank>(factors, ordered, product); });
-  FromLaneOrder(product);
-  for (int i = 0; i < kVectors; ++i) {
-    const Lanes term = Multiply(product[i], kNttTables.times_128, 0);
-    StoreLanes(sum, i, ReduceFully(LoadLanes(sum, i) + term));
-  }
-}
-
-// Algorithm 14, short of encoding.
+// Algorithm 13, from line 8.
 template <Params kSet>
-void EncryptAs(const Factor* public_key, Plaintext plaintext, Poly* compressed) {
+void GenerateAs(const Poly* matrix, const uint8_t* random, uint8_t* s_out, uint8_t* t_out) {
+  constexpr int kRank = kSet.rank;
+  const Noise<kSet.eta1, 2 * kRank> noise(random, kSet.noise_bytes());
+  LanePoly polys[2 * kRank];  // s and then e, which becomes t.
+  for (int j = 0; j < 2 * kRank; ++j) {
+    for (int i = 0; i < kVectors; ++i) polys[j][i] = noise.Get(j, i);
+  }
+  Ntt<2 * kRank>(polys);
+  Factor s[kRank];
+  for (int j = 0; j < kRank; ++j) {
+    for (Lanes& vector : polys[j].vectors) vector = ReduceFully(vector);
+    ToFactor(polys[j], s[j]);
+  }
+  for (int j = kRank; j < 2 * kRank; ++j) {
+    LanePoly row[kRank];
+    LanePoly product;
+    for (LanePoly& entry : row) LoadInLaneOrder(*matrix++, entry);
+    InnerProduct<kRank>(s, row, product);
+    for (int i = 0; i < kVectors; ++i) {
+      polys[j][i] = ReduceFully(polys[j][i] + Multiply(product[i], kNttTables.times_128, 0));
+    }
+  }
+  for (int j = s_out == nullptr ? kRank : 0; j < 2 * kRank; ++j) {
+    for (int i = 0; i < kVectors; i += 2) FromLaneOrder(polys[j][i], polys[j][i + 1]);
+    Pack<12>(polys[j], (j < kRank ? s_out : t_out) + j % kRank * EncodedBytes(12));
+  }
+}
+
+void Generate(const Params& params, const Poly* matrix, const uint8_t* noise, uint8_t* s,
+              uint8_t* t) {
+  Specialize(params, [&]<Params kSet> { GenerateAs<kSet>(matrix, noise, s, t); });
+}
+
+// Algorithm 14, short of encoding: gives u and then v, compressed.
+template <Params kSet>
+[[gnu::noinline]] void EncryptAs(const Factor* public_key, Plaintext plaintext, LanePoly* out) {
   constexpr int kRank = kSet.rank;
   uint8_t message[kSymmetricBytes + sizeof(Lanes)] = {};
   std::memcpy(message, plaintext.message, kSymmetricBytes);
@@ -58,34 +84,37 @@ void EncryptAs(const Factor* public_key, Plaintext plaintext, Poly* compressed) 
   for (int j = 0; j < kRank; ++j) {
     for (int i = 0; i < kVectors; ++i) y[j][i] = noise.Get(j, i);
   }
-  for (LanePoly& poly : y) Ntt(poly);
+  Ntt<kRank>(y);
 
-  LanePoly products[kRank + 1];
-  for (int j = 0; j <= kRank; ++j) InnerProduct<kRank>(&public_key[j * kRank], y, products[j]);
-  for (LanePoly& poly : products) InverseNtt(poly);
+  for (int j = 0; j <= kRank; ++j) InnerProduct<kRank>(&public_key[j * kRank], y, out[j]);
+  InverseNtt<kRank + 1>(out);
   for (int j = 0; j < kRank; ++j) {
+    PQBATCH_UNROLL
     for (int i = 0; i < kVectors; ++i) {
-      const Lanes u = products[j][i] + errors.Get(j, i);
-      StoreLanes(compressed[j], i, Compress<kSet.u_bits>(u));
+      out[j][i] = Compress<kSet.u_bits>(out[j][i] + errors.Get(j, i));
     }
   }
   for (int i = 0; i < kVectors; ++i) {
     const Lanes mu = Decompress<1>(Unpack<1>(message, i));
-    const Lanes v = products[kRank][i] + errors.Get(kRank, i) + mu;
-    StoreLanes(compressed[kRank], i, Compress<kSet.v_bits>(v));
+    out[kRank][i] = Compress<kSet.v_bits>(out[kRank][i] + errors.Get(kRank, i) + mu);
   }
 }
 
 void Encrypt(const Params& params, const Factor* public_key, Plaintext plaintext,
-             Poly* compressed) {
-  Specialize(params, [&]<Params kSet> { EncryptAs<kSet>(public_key, plaintext, compressed); });
+             uint8_t* ciphertext) {
+  LanePoly compressed[kMaxRank + 1];
+  Specialize(params, [&]<Params kSet> {
+    EncryptAs<kSet>(public_key, plaintext, compressed);
+    for (int j = 0; j < kSet.rank; ++j) ciphertext = Pack<kSet.u_bits>(compressed[j], ciphertext);
+    Pack<kSet.v_bits>(compressed[kSet.rank], ciphertext);
+  });
 }
 
 template <int kBits>
-PQBATCH_INLINE Lanes Difference(const Poly& compressed, const uint8_t* encoded) {
+PQBATCH_INLINE Lanes Difference(const LanePoly& compressed, const uint8_t* encoded) {
   Lanes difference{};
   for (int i = 0; i < kVectors; ++i) {
-    difference |= LoadLanes(compressed, i) ^ Unpack<kBits>(encoded, i);
+    difference |= compressed[i] ^ Unpack<kBits>(encoded, i);
   }
   return difference;
 }
@@ -93,10 +122,10 @@ PQBATCH_INLINE Lanes Difference(const Poly& compressed, const uint8_t* encoded) 
 // Encoding is one to one, so comparing the numbers is comparing the bytes, and costs less.
 uint64_t MaskIfEncryptsTo(const Params& params, const Factor* public_key, Plaintext plaintext,
                           const uint8_t* ciphertext) {
-  Poly compressed[kMaxRank + 1];
-  Encrypt(params, public_key, plaintext, compressed);
+  LanePoly compressed[kMaxRank + 1];
   Lanes difference{};
   Specialize(params, [&]<Params kSet> {
+    EncryptAs<kSet>(public_key, plaintext, compressed);
     for (int j = 0; j < kSet.rank; ++j, ciphertext += EncodedBytes(kSet.u_bits)) {
       difference |= Difference<kSet.u_bits>(compressed[j], ciphertext);
     }
@@ -117,10 +146,10 @@ void DecryptAs(const Factor* private_key, const uint8_t* ciphertext, uint8_t* me
     }
     ciphertext += EncodedBytes(kSet.u_bits);
   }
-  for (LanePoly& poly : u) Ntt(poly);
+  Ntt<kSet.rank>(u);
   LanePoly w;
   InnerProduct<kSet.rank>(private_key, u, w);
-  InverseNtt(w);
+  InverseNtt<1>(&w);
   for (int i = 0; i < kVectors; ++i) {
     w[i] = Compress<1>(Decompress<kSet.v_bits>(Unpack<kSet.v_bits>(ciphertext, i)) - w[i]);
   }
@@ -136,8 +165,8 @@ void Decrypt(const Params& params, const Factor* private_key, const uint8_t* cip
 
 const Kernels kKernels = {
     .make_factor = MakeFactor,
-    .sample_noise_ntt = SampleNoiseNtt,
-    .add_inner_product = AddInnerProduct,
+    .sample_uniform = SampleUniform,
+    .generate = Generate,
     .encrypt = Encrypt,
     .mask_if_encrypts_to = MaskIfEncryptsTo,
     .decrypt = Decrypt,

@@ -10,8 +10,11 @@
 
 namespace pqbatch::mlkem {
 
-// The kernels load whole vectors, so this many bytes after a ciphertext must be readable.
-inline constexpr size_t kCiphertextSlack = 64;
+// The kernels load whole vectors, so this many bytes after a ciphertext or a stream must be
+// readable.
+inline constexpr size_t kSlack = 64;
+
+inline constexpr size_t kStreamBlockBytes = 168;  // SHAKE128's rate.
 
 // What K-PKE.Encrypt takes.
 struct Plaintext {
@@ -23,16 +26,18 @@ struct Kernels {
   // `ntt` has coefficients under 2^12.
   void (*make_factor)(const Poly& ntt, Factor& factor);
 
-  // The NTT of the polynomial that SamplePolyCBD makes with eta1 from noise_bytes(), reduced.
-  void (*sample_noise_ntt)(const Params& params, const uint8_t* noise, Poly& ntt);
+  // SampleNTT, from a public stream of the XOF in whole blocks. Returns
+  // false if that ends too soon.
+  bool (*sample_uniform)(const uint8_t* stream, size_t size, Poly& ntt);
 
-  // Adds the inner product of two vectors to `sum`. All are in the NTT domain, and reduced.
-  void (*add_inner_product)(const Params& params, const Factor* factors, const Poly* ntts,
-                            Poly& sum);
+  // K-PKE.KeyGen, given A and noise_bytes() from the PRF for each of s and e. Encodes t, and s
+  // unless that is null.
+  void (*generate)(const Params& params, const Poly* matrix, const uint8_t* noise, uint8_t* s,
+                   uint8_t* t);
 
-  // `public_key` is the rows of A's transpose and then t. Gives u and then v, compressed.
+  // `public_key` is the rows of A's transpose and then t.
   void (*encrypt)(const Params& params, const Factor* public_key, Plaintext plaintext,
-                  Poly* compressed);
+                  uint8_t* ciphertext);
 
   // All ones if encrypting gives `ciphertext`, and otherwise zero.
   uint64_t (*mask_if_encrypts_to)(const Params& params, const Factor* public_key,

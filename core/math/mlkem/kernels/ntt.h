@@ -129,7 +129,7 @@ inline constexpr int kInverseNttBound = []() consteval {
   }
   return bound;
 }();
-static_assert(kNttBound <= INT16_MAX && kSumBound <= INT32_MAX);
+static_assert(kNttBound + kQ <= INT16_MAX && kSumBound <= INT32_MAX);
 static_assert(kInverseNttBound + kQ <= INT16_MAX);
 
 // All but the first layers run on this many vectors at a time, which stay in registers.
@@ -137,32 +137,38 @@ inline constexpr int kBlockVectors = 8;
 inline constexpr int kOuterLayers = kVectors / kBlockVectors / 2;
 static_assert(kBlockVectors << kOuterLayers == kVectors);
 
-// Layers kLayer .. kEnd - 1 on kCount vectors, of which v[0] is number `start` of the polynomial.
-template <int kLayer, int kEnd, int kCount>
-PQBATCH_INLINE void ForwardLayers(Lanes* v, int start) {
+// A block's butterflies are too few to hide a multiplication's latency. So where the registers
+// allow, so many polynomials go through each layer side by side.
+inline constexpr int kSideBySide = simd::kHasTernaryLogic ? 3 : 1;
+
+// Layers kLayer .. kEnd - 1 on kCount vectors of each polynomial, from number `start` on.
+template <int kLayer, int kEnd, int kCount, int kPolys>
+PQBATCH_INLINE void ForwardLayers(LanePoly* polys, int start) {
   if constexpr (kLayer < kEnd) {
     PQBATCH_UNROLL
-    for (int i = 0; i < kCount / 2; ++i) {
-      Lanes& a = v[FirstVector(kLayer, i)];
-      Lanes& b = v[FirstVector(kLayer, i) + VectorGap(kLayer)];
+    for (int k = 0; k < kCount / 2 * kPolys; ++k) {
+      const int i = k / kPolys;
+      Lanes& a = polys[k % kPolys][start + FirstVector(kLayer, i)];
+      Lanes& b = polys[k % kPolys][start + FirstVector(kLayer, i) + VectorGap(kLayer)];
       ShufflePair<SplitSource, kLayer>(a, b);
       const Lanes product = Multiply(b, kNttTables.forward[kLayer], start / 2 + i);
       b = a - product;
       a += product;
     }
-    ForwardLayers<kLayer + 1, kEnd, kCount>(v, start);
+    ForwardLayers<kLayer + 1, kEnd, kCount, kPolys>(polys, start);
   }
 }
 
 // Undoes them, but for a factor of 2 a layer.
-template <int kLayer, int kEnd, int kCount>
-PQBATCH_INLINE void InverseLayers(Lanes* v, int start) {
+template <int kLayer, int kEnd, int kCount, int kPolys>
+PQBATCH_INLINE void InverseLayers(LanePoly* polys, int start) {
   if constexpr (kLayer < kEnd) {
-    InverseLayers<kLayer + 1, kEnd, kCount>(v, start);
+    InverseLayers<kLayer + 1, kEnd, kCount, kPolys>(polys, start);
     PQBATCH_UNROLL
-    for (int i = 0; i < kCount / 2; ++i) {
-      Lanes& a = v[FirstVector(kLayer, i)];
-      Lanes& b = v[FirstVector(kLayer, i) + VectorGap(kLayer)];
+    for (int k = 0; k < kCount / 2 * kPolys; ++k) {
+      const int i = k / kPolys;
+      Lanes& a = polys[k % kPolys][start + FirstVector(kLayer, i)];
+      Lanes& b = polys[k % kPolys][start + FirstVector(kLayer, i) + VectorGap(kLayer)];
       const Lanes difference = a - b;
       a = ReducesSums(kLayer) ? Reduce(a + b) : a + b;
       b = Multiply(difference, kNttTables.inverse[kLayer], start / 2 + i);
@@ -172,38 +178,50 @@ PQBATCH_INLINE void InverseLayers(Lanes* v, int start) {
 }
 
 // From coefficients of at most q to lane order.
-[[gnu::noinline]] inline void Ntt(LanePoly& poly) {
-  ForwardLayers<0, kOuterLayers, kVectors>(poly.vectors, 0);
-  for (int start = 0; start < kVectors; start += kBlockVectors) {
-    ForwardLayers<kOuterLayers, kLayers, kBlockVectors>(&poly[start], start);
+template <int kPolys>
+[[gnu::noinline]] void Ntt(LanePoly* polys) {
+  if constexpr (kPolys > kSideBySide) {
+    Ntt<kPolys / 2>(polys);
+    Ntt<kPolys - kPolys / 2>(polys + kPolys / 2);
+  } else {
+    ForwardLayers<0, kOuterLayers, kVectors, kPolys>(polys, 0);
+    for (int start = 0; start < kVectors; start += kBlockVectors) {
+      ForwardLayers<kOuterLayers, kLayers, kBlockVectors, kPolys>(polys, start);
+    }
   }
 }
 
 // From what InnerProduct gives to 128 times its inverse transform.
-[[gnu::noinline]] inline void InverseNtt(LanePoly& poly) {
-  for (int start = 0; start < kVectors; start += kBlockVectors) {
-    InverseLayers<kOuterLayers, kLayers, kBlockVectors>(&poly[start], start);
+template <int kPolys>
+[[gnu::noinline]] void InverseNtt(LanePoly* polys) {
+  if constexpr (kPolys > kSideBySide) {
+    InverseNtt<kPolys / 2>(polys);
+    InverseNtt<kPolys - kPolys / 2>(polys + kPolys / 2);
+  } else {
+    for (int start = 0; start < kVectors; start += kBlockVectors) {
+      InverseLayers<kOuterLayers, kLayers, kBlockVectors, kPolys>(polys, start);
+    }
+    InverseLayers<0, kOuterLayers, kVectors, kPolys>(polys, 0);
   }
-  InverseLayers<0, kOuterLayers, kVectors>(poly.vectors, 0);
+}
+
+// These two take a polynomial's vectors 2i and 2i + 1.
+template <int kLayer = 0>
+PQBATCH_INLINE void ToLaneOrder(Lanes& a, Lanes& b) {
+  ShufflePair<SplitSource, kLayer>(a, b);
+  if constexpr (kLayer + 1 < kLayers) ToLaneOrder<kLayer + 1>(a, b);
 }
 
 template <int kLayer = 0>
-PQBATCH_INLINE void ToLaneOrder(LanePoly& poly) {
-  for (int i = 0; i < kVectors; i += 2) ShufflePair<SplitSource, kLayer>(poly[i], poly[i + 1]);
-  if constexpr (kLayer + 1 < kLayers) ToLaneOrder<kLayer + 1>(poly);
-}
-
-template <int kLayer = 0>
-PQBATCH_INLINE void FromLaneOrder(LanePoly& poly) {
-  if constexpr (kLayer + 1 < kLayers) FromLaneOrder<kLayer + 1>(poly);
-  for (int i = 0; i < kVectors; i += 2) ShufflePair<JoinSource, kLayer>(poly[i], poly[i + 1]);
+PQBATCH_INLINE void FromLaneOrder(Lanes& a, Lanes& b) {
+  if constexpr (kLayer + 1 < kLayers) FromLaneOrder<kLayer + 1>(a, b);
+  ShufflePair<JoinSource, kLayer>(a, b);
 }
 
 // (a0 + a1 X)(b0 + b1 X) modulo X^2 - gamma has the coefficients (a0, a1) . (b0, gamma b1) and
 // (a0, a1) . (b1, b0). A Factor holds those two pairs of b.
-inline void MakeFactor(const Poly& ntt, Factor& factor) {
-  auto poly = Load<LanePoly>(&ntt);
-  ToLaneOrder(poly);
+// `poly` is in lane order, with coefficients under 2^12.
+inline void ToFactor(const LanePoly& poly, Factor& factor) {
   for (int i = 0; i < kVectors; ++i) {
     StoreLanes(factor.for_even, i, Multiply(poly[i], kNttTables.for_even, i));
     const auto pairs = LanePairs(Multiply(poly[i], kNttTables.for_odd, 0));
