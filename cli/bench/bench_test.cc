@@ -35,9 +35,9 @@ Outcome RunBench(std::vector<std::string> arguments) {
 }
 
 TEST(BenchTest, MeasuresWhatTheFlagsChoose) {
-  const Outcome outcome =
-      RunBench({"--scheme", "ML-KEM-768", "--isa", "portable", "--batch_size", "2-3,9",
-                "--key_batch_size", "4", "--time", "0", "--format", "csv"});
+  const Outcome outcome = RunBench({"--scheme", "ML-KEM-768", "--isa", "portable", "--batch_size",
+                                    "2-3,9", "--operation", "decapsulate,keygen",
+                                    "--key_batch_size", "4", "--time", "0", "--format", "csv"});
   ASSERT_EQ(outcome.status, 0) << outcome.error;
   std::vector<std::string> totals;
   for (const absl::string_view line : absl::StrSplit(outcome.out, '\n', absl::SkipEmpty())) {
@@ -52,6 +52,16 @@ TEST(BenchTest, MeasuresWhatTheFlagsChoose) {
   EXPECT_THAT(outcome.out, HasSubstr("mlkem768,decapsulate,portable,9,decrypt,"));
 }
 
+TEST(BenchTest, MeasuresEveryOperationAndAcrossKeys) {
+  const Outcome outcome = RunBench({"--scheme", "mlkem512", "--isa", "portable", "--batch_size",
+                                    "2,9", "--keys", "4", "--time", "0", "--format", "csv"});
+  ASSERT_EQ(outcome.status, 0) << outcome.error;
+  for (const char* row : {"decapsulate,portable,9,total", "encapsulate,portable,2,total",
+                          "encrypt,portable,9,seal", "keygen,portable,64,total"}) {
+    EXPECT_THAT(outcome.out, HasSubstr(row));
+  }
+}
+
 TEST(BenchTest, LibsodiumIsAPeerWithNoFlag) {
   const Outcome outcome = RunBench({"--scheme", "dhkemx25519", "--batch_size", "8", "--time", "0"});
   ASSERT_EQ(outcome.status, 0) << outcome.error;
@@ -62,7 +72,8 @@ TEST(BenchTest, AWrongValueIsWrongUsage) {
   const std::vector<std::vector<std::string>> cases = {
       {"--scheme", "rsa"},     {"--isa", "sse2"},      {"--operation", "sign"},
       {"--format", "xml"},     {"--batch_size", "0"},  {"--batch_size", "4097"},
-      {"--batch_size", "9-3"}, {"--batch_size", "1-"}, {"--key_batch_size", "many"}};
+      {"--batch_size", "9-3"}, {"--batch_size", "1-"}, {"--key_batch_size", "many"},
+      {"--keys", "0"},         {"--keys", "1025"}};
   for (const auto& arguments : cases) {
     const Outcome outcome = RunBench(arguments);
     EXPECT_EQ(outcome.status, 2) << arguments[1];
@@ -121,6 +132,19 @@ TEST(TimingTest, ContendersTakeTurnsAndStagesSumToTheCost) {
   for (const StageCost& stage : costs[0].stages) sum += stage.cycles;
   EXPECT_NEAR(sum, costs[0].cycles, 0.001);
   EXPECT_TRUE(costs[1].stages.empty());
+}
+
+TEST(TimingTest, WhatFollowsWideCodeRunsUntilTheClockHasRecovered) {
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point last_wide;
+  bool followed = false;
+  std::vector<Clock::duration> turns;
+  const auto wide = [&] {
+    if (std::exchange(followed, false)) turns.push_back(Clock::now() - last_wide);
+    last_wide = Clock::now();
+  };
+  BestOfTurns({{wide, 1, /*wide=*/true}, {[&] { followed = true; }}}, {});
+  EXPECT_THAT(turns, ElementsAre(::testing::Ge(kRecovery), ::testing::Ge(kRecovery)));
 }
 
 TEST(TimingTest, ACallIsNeverChargedLessThanItRan) {

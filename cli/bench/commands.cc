@@ -20,6 +20,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr size_t kMaxBatchSize = 4096;
+constexpr size_t kMaxKeys = 1024;
 
 struct Options {
   Words schemes;
@@ -27,9 +28,11 @@ struct Options {
   std::string operation = "all";
   Words batch_sizes;
   Words key_batch_sizes;
+  uint64_t keys = 1;
   absl::Duration time = absl::Milliseconds(300);
   std::string libmceliece;
   std::string liboqs;
+  std::string libcrux;
   std::string format = "table";
 };
 
@@ -90,29 +93,43 @@ absl::StatusOr<std::vector<size_t>> ParseSizes(const char* flag, const Words& li
   return sizes;
 }
 
-std::vector<size_t> DefaultBatchSizes(const Scheme& scheme) {
-  const size_t full = scheme.info().pace.decapsulation_batch;
+std::vector<size_t> DefaultSizes(const SchemeInfo& info, const std::string& operation) {
+  if (operation == bench::kKeygen) return info.bench.key_batch_sizes;
+  const size_t full = operation == bench::kDecapsulate ? info.pace.decapsulation_batch
+                                                       : info.pace.encapsulation_batch;
   if (full == 1) return {1};
   return {1, full};
 }
 
 absl::StatusOr<bench::Plan> MakePlan(const Options& options, const Scheme& scheme) {
-  bench::Plan plan;
-  plan.time = options.time;
+  if (options.keys < 1 || options.keys > kMaxKeys) {
+    return UsageError(absl::StrFormat("--keys takes 1 to %d, not '%d'", kMaxKeys, options.keys));
+  }
+  bench::Plan plan{.isas = {}, .sweeps = {}, .keys = options.keys, .time = options.time};
   ASSIGN_OR_RETURN(plan.isas, ChooseIsas(options.isas));
-  ASSIGN_OR_RETURN(plan.batch_sizes, ParseSizes("--batch_size", options.batch_sizes));
-  ASSIGN_OR_RETURN(plan.key_batch_sizes, ParseSizes("--key_batch_size", options.key_batch_sizes));
-  if (plan.batch_sizes.empty()) plan.batch_sizes = DefaultBatchSizes(scheme);
-  if (plan.key_batch_sizes.empty()) plan.key_batch_sizes = scheme.info().bench.key_batch_sizes;
-  if (options.operation == bench::kDecapsulate) {
-    plan.key_batch_sizes.clear();
-  } else if (options.operation == bench::kKeygen) {
-    plan.batch_sizes.clear();
-  } else if (options.operation != "all") {
-    return UsageError("--operation takes decapsulate, keygen or all, not '" + options.operation +
-                      "'");
+  ASSIGN_OR_RETURN(const auto items, ParseSizes("--batch_size", options.batch_sizes));
+  ASSIGN_OR_RETURN(const auto keys, ParseSizes("--key_batch_size", options.key_batch_sizes));
+  const Words all = {bench::kDecapsulate, bench::kEncapsulate, bench::kEncrypt, bench::kKeygen};
+  for (const std::string& name :
+       options.operation == "all" ? all : SplitAtCommas({options.operation})) {
+    if (std::ranges::count(all, name) == 0) {
+      return UsageError(
+          "--operation takes decapsulate, encapsulate, encrypt, keygen or all, not '" + name + "'");
+    }
+    const std::vector<size_t>& given = name == bench::kKeygen ? keys : items;
+    plan.sweeps.push_back({name, given.empty() ? DefaultSizes(scheme.info(), name) : given});
   }
   return plan;
+}
+
+// A table of its own, or rows of CSV.
+absl::Status Print(const Scheme& scheme, const bench::PeerKem* peer, const bench::Plan& plan,
+                   bool csv) {
+  bool first = true;
+  return bench::Measure(scheme, peer, plan, [&](const bench::Measurement& measurement) {
+    if (std::exchange(first, false) && !csv) std::cout << bench::TableHeading(measurement);
+    std::cout << (csv ? bench::CsvRows(measurement) : bench::TableRow(measurement)) << std::flush;
+  });
 }
 
 absl::Status Run(const Options& options) {
@@ -125,16 +142,15 @@ absl::Status Run(const Options& options) {
   for (const Scheme* scheme : schemes) {
     ASSIGN_OR_RETURN(plans.emplace_back(), MakePlan(options, *scheme));
   }
-  ASSIGN_OR_RETURN(const auto peers, bench::Peers::Load(options.libmceliece, options.liboqs));
+  ASSIGN_OR_RETURN(const auto peers,
+                   bench::Peers::Load(options.libmceliece, options.liboqs, options.libcrux));
 
   std::cout << (csv ? bench::kCsvHeading : bench::TablePreamble()) << std::flush;
   for (size_t i = 0; i < schemes.size(); ++i) {
-    bool first = true;
-    const auto print = [&](const bench::Measurement& measurement) {
-      if (std::exchange(first, false) && !csv) std::cout << bench::TableHeading(measurement);
-      std::cout << (csv ? bench::CsvRows(measurement) : bench::TableRow(measurement)) << std::flush;
-    };
-    RETURN_IF_ERROR(bench::Measure(*schemes[i], peers, plans[i], print));
+    ASSIGN_OR_RETURN(const std::vector<bench::PeerKem> rivals, peers.AllFor(*schemes[i]));
+    if (rivals.empty()) RETURN_IF_ERROR(Print(*schemes[i], nullptr, plans[i], csv));
+    for (const bench::PeerKem& peer : rivals)
+      RETURN_IF_ERROR(Print(*schemes[i], &peer, plans[i], csv));
   }
   return std::cout ? absl::OkStatus() : absl::DataLossError("cannot write to standard output");
 }
@@ -145,24 +161,27 @@ std::vector<Command> BenchCommands() {
   const auto options = std::make_shared<Options>();
   return {{
       .name = "bench",
-      .help = "Measure cycles per item on one core, beside libmceliece and liboqs if given",
+      .help = "Measure cycles per item on one core, beside other libraries if given",
       .flags =
           {{"--scheme", &options->schemes,
             "Schemes, separated by commas, or all. By default a few of each family"},
            {"--isa", &options->isas,
             "Among portable, avx2 and avx512, or all. By default the CPU's vector sets"},
-           {"--operation", &options->operation, "decapsulate, keygen or all"},
+           {"--operation", &options->operation,
+            "Among decapsulate, encapsulate, encrypt and keygen, separated by commas, or all"},
            {"--batch_size", &options->batch_sizes,
-            "Ciphertexts a call, such as 1,64,256 or 1-32. By default 1 and, unless the "
-            "scheme's keys work once, 256"},
+            "Ciphertexts a call, such as 1,64,256 or 1-32. By default 1 and a full batch"},
            {"--key_batch_size", &options->key_batch_sizes,
-            "Keys a call. By default 1 and, if the scheme's keys work once, full batches"},
+            "Key pairs a call. By default 1 and, where they cost less together, a full batch"},
+           {"--keys", &options->keys,
+            "How many keys the ciphertexts to decapsulate are spread over"},
            {"--time", &options->time,
             "How long to repeat each batch size. Key generation that retries at random (McEliece "
             "without f) needs seconds before the best calls are comparable"},
            {"--libmceliece", &options->libmceliece,
             "libmceliece.so, or the directory that it was installed into"},
            {"--liboqs", &options->liboqs, "liboqs.so, or the directory that it was installed into"},
+           {"--libcrux", &options->libcrux, "The libcrux.so that ./dev bench builds"},
            {"--format", &options->format, "table or csv"}},
       .run = [options] { return Run(*options); },
   }};

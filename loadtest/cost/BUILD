@@ -13,6 +13,7 @@ cc_binary(
         "//core/schemes:registry",
         "//core/simd:isa",
         "//loadtest/kernels:peers",
+        "//loadtest/kernels:timing",
         "//proto:kem",
         "//server/batching:batcher",
         "//server/call:messages",

@@ -113,6 +113,20 @@ Exchange EncapsulateExchange(const std::string& key_id) {
   return {Path("Encapsulate"), request.SerializeAsString(), ""};
 }
 
+Exchange EncryptExchange(const std::string& key_id, size_t count) {
+  const std::string plaintext(64, 'p');
+  if (count == 1) {
+    v1::EncryptRequest request;
+    request.set_key_id(key_id);
+    request.set_plaintext(plaintext);
+    return {Path("Encrypt"), request.SerializeAsString(), ""};
+  }
+  v1::BatchEncryptRequest request;
+  request.set_key_id(key_id);
+  for (size_t i = 0; i < count; ++i) request.add_plaintexts(plaintext);
+  return {Path("BatchEncrypt"), request.SerializeAsString(), ""};
+}
+
 Exchange KeysExchange(const std::string& scheme, size_t count) {
   v1::GenerateEphemeralKeysRequest request;
   request.set_scheme(scheme);

@@ -32,6 +32,8 @@ Exchange StreamExchange(const std::string& key_id, const Encapsulation& sent);
 Exchange HpkeExchange(const std::string& key_id, std::span<const Bytes> messages,
                       ByteView plaintext);
 Exchange EncapsulateExchange(const std::string& key_id);
+// Encrypt of 64 bytes if `count` is 1, and otherwise BatchEncrypt of so many.
+Exchange EncryptExchange(const std::string& key_id, size_t count);
 Exchange KeysExchange(const std::string& scheme, size_t count);
 Exchange HealthExchange();
 

@@ -3,12 +3,14 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 #include <utility>
 
 #include "core/base/status.h"
 #include "core/schemes/registry.h"
 #include "core/simd/isa.h"
+#include "loadtest/kernels/timing.h"
 
 namespace pqbatch::cost {
 namespace {
@@ -26,6 +28,15 @@ std::string NewPath(const std::string& directory) {
   return absl::StrCat(directory, "/", ++count);
 }
 
+// For a peer, whose turn may follow 512-bit code of ours.
+Trial AtFullSpeed(const std::function<void()>& run) {
+  return [run, trial = LocalTrial(1, run)] {
+    const auto recovered = std::chrono::steady_clock::now() + bench::kRecovery;
+    while (std::chrono::steady_clock::now() < recovered) run();
+    return trial();
+  };
+}
+
 }  // namespace
 
 void Workload::Decapsulate() const {
@@ -41,10 +52,8 @@ absl::StatusOr<Workload> Lab::MakeWorkload(const std::string& scheme_name, size_
   ASSIGN_OR_RETURN(workload.scheme, FindScheme(scheme_name));
   const KeyPair pair = workload.scheme->GenerateKey(BestIsa());
   ASSIGN_OR_RETURN(workload.prepared, workload.scheme->Prepare(pair.private_key, isa));
-  for (size_t i = 0; i < kBatchWidth; ++i) {
-    ASSIGN_OR_RETURN(workload.sent.emplace_back(),
-                     workload.scheme->Encapsulate(pair.public_key, isa));
-  }
+  ASSIGN_OR_RETURN(const auto sender, workload.scheme->PreparePublicKey(pair.public_key, isa));
+  workload.sent = sender->Encapsulate(kBatchWidth);
   // The server prepares, caches and queues each id apart, as it would different keys.
   const std::string& file = workload.key_file = NewPath(directory);
   std::ofstream(file, std::ios::binary) << AsText(pair.private_key);
@@ -85,11 +94,11 @@ absl::StatusOr<Trial> Lab::PeerTrial(const Scheme& scheme) const {
   }
   ASSIGN_OR_RETURN(bench::PeerSample sample, bench::MakePeerSample(*peer));
   if (!scheme.info().reusable) {
-    return LocalTrial(1, [peer, key = sample.key]() mutable {
+    return AtFullSpeed([peer, key = sample.key]() mutable {
       peer->generate_key(key.public_key.data(), key.private_key.data());
     });
   }
-  return LocalTrial(1, [peer, sample]() mutable {
+  return AtFullSpeed([peer, sample]() mutable {
     peer->decapsulate(sample.sent.secret.data(), sample.sent.ciphertext.data(),
                       sample.key.private_key.data());
   });

@@ -103,6 +103,29 @@ absl::Status HpkeBatches(const Lab& lab) {
   return absl::OkStatus();
 }
 
+// The unary calls come one at a time, so that they share no batch.
+absl::Status Encryption(const Lab& lab) {
+  const char* const names[] = {"mceliece6688128f", "mceliece6688128f+mlkem768", "xwing"};
+  std::list<Target> targets;
+  std::vector<Trial> trials;
+  for (const char* name : names) {
+    ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(name, 1));
+    ASSIGN_OR_RETURN(Target started, lab.Serve(workload.key_dir));
+    const Target& target = targets.emplace_back(std::move(started));
+    const std::string& id = workload.key_ids[0];
+    trials.push_back(CallTrial(target, {EncryptExchange(id, 1)}, 100, 1));
+    trials.push_back(CallTrial(target, {EncryptExchange(id, kBatchWidth)}, 4, 2, kBatchWidth));
+  }
+  ASSIGN_OR_RETURN(const auto cost, lab.Compare(trials));
+  absl::PrintF("Encrypting 64 bytes: cycles per message\n");
+  absl::PrintF("%-26s %9s %13s %18s\n", "scheme", "Encrypt", "of the first", "BatchEncrypt, 256");
+  for (size_t i = 0; i < std::size(names); ++i) {
+    absl::PrintF("%-26s %9.0f %13.2f %18.0f\n", names[i], cost[2 * i], cost[2 * i] / cost[0],
+                 cost[2 * i + 1]);
+  }
+  return absl::OkStatus();
+}
+
 // A delay makes every batch full, so that the cost of decoding is known and can be taken off.
 absl::Status SingleItems(const Lab& lab) {
   constexpr size_t kCalls = 8 * kBatchWidth;
@@ -293,17 +316,13 @@ absl::Status Memory(const Lab& lab) {
 }  // namespace
 
 std::span<const Measurement> AllMeasurements() {
-  static constexpr Measurement kAll[] = {{"batch", Batches},
-                                         {"hpke", HpkeBatches},
-                                         {"single", SingleItems},
-                                         {"ephemeral", EphemeralKeys},
-                                         {"keys", ManyKeys},
-                                         {"latency", IdleLatency},
-                                         {"workers", Workers},
-                                         {"memory", Memory},
-                                         {"wire", BesideGeneratedCode},
-                                         {"baseline", BesideBaseline},
-                                         {"rewrap", BesideDecryptAndEncrypt}};
+  static constexpr Measurement kAll[] = {
+      {"batch", Batches},           {"hpke", HpkeBatches},
+      {"encrypt", Encryption},      {"single", SingleItems},
+      {"ephemeral", EphemeralKeys}, {"keys", ManyKeys},
+      {"latency", IdleLatency},     {"workers", Workers},
+      {"memory", Memory},           {"wire", BesideGeneratedCode},
+      {"baseline", BesideBaseline}, {"rewrap", BesideDecryptAndEncrypt}};
   return kAll;
 }
 

@@ -19,6 +19,7 @@ cc_library(
     hdrs = ["peers.h"],
     linkopts = ["-ldl"],
     deps = [
+        "//core/base:random",
         "//core/base:status",
         "//core/schemes:registry",
         "//core/schemes:scheme",
@@ -42,6 +43,7 @@ cc_library(
         ":peers",
         ":timing",
         "//core/base:status",
+        "//core/envelopes",
         "//core/schemes:registry",
         "//core/schemes:scheme",
         "//core/simd:isa",

@@ -15,13 +15,21 @@
 namespace pqbatch::bench {
 
 inline constexpr char kDecapsulate[] = "decapsulate";
+inline constexpr char kEncapsulate[] = "encapsulate";
+inline constexpr char kEncrypt[] = "encrypt";  // Of 64 bytes, in the scheme's default envelope.
 inline constexpr char kKeygen[] = "keygen";
+
+// The batch sizes of one operation.
+struct Sweep {
+  std::string operation;
+  std::vector<size_t> batch_sizes;
+};
 
 struct Plan {
   std::vector<Isa> isas;
-  std::vector<size_t> batch_sizes;      // Of decapsulation. Empty to leave it out.
-  std::vector<size_t> key_batch_sizes;  // Of key generation, likewise.
-  absl::Duration time;                  // For each batch size.
+  std::vector<Sweep> sweeps;
+  size_t keys = 1;      // How many the ciphertexts of a decapsulation are spread over.
+  absl::Duration time;  // For each batch size.
 };
 
 struct Measurement {
@@ -35,7 +43,8 @@ struct Measurement {
 };
 
 // Calls `report` as results come. Fails if our code gets a wrong secret, or another than the peer.
-absl::Status Measure(const Scheme& scheme, const Peers& peers, const Plan& plan,
+// `peer` may be null. It has one key, and beside our encryption it only encapsulates.
+absl::Status Measure(const Scheme& scheme, const PeerKem* peer, const Plan& plan,
                      const std::function<void(const Measurement&)>& report);
 
 }  // namespace pqbatch::bench

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "core/base/random.h"
 #include "core/base/status.h"
 #include "core/schemes/registry.h"
 #include "core/schemes/x25519/schemes.h"
@@ -129,6 +130,41 @@ absl::StatusOr<PeerKem> FromLiboqs(void* handle, const Scheme& scheme) {
   };
 }
 
+// The library in the folder libcrux/ here, which keeps its keys unpacked. It takes its randomness.
+absl::StatusOr<PeerKem> FromLibcrux(void* handle, const Scheme& scheme) {
+  using Generate = void(uint8_t*, uint8_t*, const uint8_t*);
+  using Encapsulate = void(uint8_t*, uint8_t*, const uint8_t*, const uint8_t*);
+  using Decapsulate = void(uint8_t*, const uint8_t*, const uint8_t*);
+  const std::string& name = scheme.name();
+  ASSIGN_OR_RETURN(auto* const generate, Find<Generate>(handle, name + "_generate"));
+  ASSIGN_OR_RETURN(auto* const encapsulate, Find<Encapsulate>(handle, name + "_encapsulate"));
+  ASSIGN_OR_RETURN(auto* const decapsulate, Find<Decapsulate>(handle, name + "_decapsulate"));
+  return PeerKem{
+      .library = "libcrux",
+      .scheme = &scheme,
+      .private_key_bytes = scheme.info().expanded_private_key_bytes,
+      .generate_key =
+          [=](auto... arguments) {
+            uint8_t seed[64];
+            FillRandom(seed);
+            generate(arguments..., seed);
+            return true;
+          },
+      .encapsulate =
+          [=](auto... arguments) {
+            uint8_t message[32];
+            FillRandom(message);
+            encapsulate(arguments..., message);
+            return true;
+          },
+      .decapsulate =
+          [=](auto... arguments) {
+            decapsulate(arguments...);
+            return true;
+          },
+  };
+}
+
 // libsodium has no KEM, so it runs X25519 alone, and our hashing counts against us.
 PeerKem FromLibsodium() {
   return {
@@ -151,10 +187,12 @@ PeerKem FromLibsodium() {
 
 }  // namespace
 
-absl::StatusOr<Peers> Peers::Load(const std::string& libmceliece, const std::string& liboqs) {
+absl::StatusOr<Peers> Peers::Load(const std::string& libmceliece, const std::string& liboqs,
+                                  const std::string& libcrux) {
   Peers peers;
   ASSIGN_OR_RETURN(peers.libmceliece_, Open("libmceliece", libmceliece));
   ASSIGN_OR_RETURN(peers.liboqs_, Open("liboqs", liboqs));
+  ASSIGN_OR_RETURN(peers.libcrux_, Open("libcrux", libcrux));
   return peers;
 }
 
@@ -170,6 +208,16 @@ absl::StatusOr<std::optional<PeerKem>> Peers::For(const Scheme& scheme) const {
     ASSIGN_OR_RETURN(peer, FromLiboqs(liboqs_, *same_bytes));
   }
   return peer;
+}
+
+absl::StatusOr<std::vector<PeerKem>> Peers::AllFor(const Scheme& scheme) const {
+  std::vector<PeerKem> all;
+  ASSIGN_OR_RETURN(const std::optional<PeerKem> named, For(scheme));
+  if (named) all.push_back(*named);
+  if (libcrux_ != nullptr && scheme.info().family == "ML-KEM") {
+    ASSIGN_OR_RETURN(all.emplace_back(), FromLibcrux(libcrux_, scheme));
+  }
+  return all;
 }
 
 absl::StatusOr<PeerSample> MakePeerSample(const PeerKem& peer) {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/schemes/scheme.h"
 
@@ -14,7 +15,7 @@ namespace pqbatch::bench {
 
 // One scheme in a peer library. The functions take one item, and return whether they succeeded.
 struct PeerKem {
-  std::string library;   // "libmceliece", "liboqs" or "libsodium".
+  std::string library;   // Such as "libmceliece".
   const Scheme* scheme;  // Ours with the same bytes.
   size_t private_key_bytes;
   std::function<bool(uint8_t* public_key, uint8_t* private_key)> generate_key;
@@ -33,14 +34,19 @@ class Peers {
  public:
   // Each path is the shared library, or the directory that it was installed or unpacked into; an
   // empty one leaves that peer out. The libraries stay loaded for as long as the process lives.
-  static absl::StatusOr<Peers> Load(const std::string& libmceliece, const std::string& liboqs);
+  static absl::StatusOr<Peers> Load(const std::string& libmceliece, const std::string& liboqs,
+                                    const std::string& libcrux = "");
 
   // The peer that the scheme's row names, if it is loaded.
   absl::StatusOr<std::optional<PeerKem>> For(const Scheme& scheme) const;
 
+  // That one, and then libcrux if it is loaded and has the scheme.
+  absl::StatusOr<std::vector<PeerKem>> AllFor(const Scheme& scheme) const;
+
  private:
   void* libmceliece_ = nullptr;
   void* liboqs_ = nullptr;
+  void* libcrux_ = nullptr;
 };
 
 absl::StatusOr<PeerSample> MakePeerSample(const PeerKem& peer);

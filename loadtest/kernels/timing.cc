@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <ctime>
 #include <fstream>
 #include <limits>
 
@@ -22,8 +23,7 @@ constexpr std::chrono::milliseconds kTurn{2};
 // A call this long may never get through without waiting for the CPU.
 constexpr std::chrono::milliseconds kLongCall{1};
 
-// How long this thread has waited for a CPU in all, or zero if Linux does not say. The thread's CPU
-// clock would not do: in a virtual machine it can stand still, and a minimum would keep that error.
+// How long this thread has waited for a CPU in all, or zero if Linux does not say.
 std::chrono::nanoseconds TimeWaited() {
   std::ifstream statistics("/proc/thread-self/schedstat");
   int64_t ran = 0;
@@ -32,20 +32,28 @@ std::chrono::nanoseconds TimeWaited() {
   return std::chrono::nanoseconds(waited);
 }
 
+Seconds CpuTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 // The least that one contender's calls, and each of their stages, have cost.
 class Record {
  public:
   void Run(const Contender& contender) {
-    // The outer interval holds every wait that is counted, so taking them off leaves no less than
-    // the call's own time.
     const Clock::time_point outer_start = Clock::now();
     const auto waited_before = long_calls_ ? TimeWaited() : std::chrono::nanoseconds();
+    const Seconds cpu_before = long_calls_ ? CpuTime() : Seconds();
     const Clock::time_point inner_start = Clock::now();
     double cycles = RunWithStages(contender);
     const Seconds inner = Clock::now() - inner_start;
     if (long_calls_) {
+      // Either measure can fall short, and a minimum would keep that error: in a virtual machine
+      // the CPU clock can stand still, and on a crowded one Linux can report too long a wait.
+      const Seconds cpu = CpuTime() - cpu_before;
       const auto waited = TimeWaited() - waited_before;
-      const Seconds on_cpu = Clock::now() - outer_start - waited;
+      const Seconds on_cpu = std::max<Seconds>(cpu, Clock::now() - outer_start - waited);
       if (on_cpu >= kLongCall && on_cpu < inner) cycles *= on_cpu / inner;
     }
     long_calls_ = inner >= kLongCall;
@@ -94,7 +102,9 @@ std::vector<Cost> BestOfTurns(const std::vector<Contender>& contenders, absl::Du
   for (int round = 0; round < kMinRounds || absl::FromChrono(Clock::now() - start) < time;
        ++round) {
     for (size_t i = 0; i < contenders.size(); ++i) {
-      const Clock::time_point end_of_turn = Clock::now() + kTurn;
+      const Contender& last = contenders[(i + contenders.size() - 1) % contenders.size()];
+      const bool recovers = last.wide && !contenders[i].wide;
+      const Clock::time_point end_of_turn = Clock::now() + (recovers ? kRecovery + kTurn : kTurn);
       do {
         records[i].Run(contenders[i]);
       } while (Clock::now() < end_of_turn);

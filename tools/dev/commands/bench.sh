@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Runs `pqbatch bench` beside libmceliece and liboqs, which it fetches first. Takes its flags.
+# Runs `pqbatch bench` beside libmceliece, liboqs and libcrux, which it fetches first. Takes its flags.
 set -euo pipefail
 source tools/dev/packages.sh
 source tools/dev/libmceliece.sh
 source tools/dev/liboqs.sh
+source tools/dev/libcrux.sh
 
 need_build_packages
 bazel build //loadtest/kernels:pqbatch_bench >&2
@@ -17,6 +18,10 @@ if [[ " $* " != *" --help "* && " $* " != *" -h "* ]]; then
   if [[ " $* " != *" --liboqs"[\ =]* ]]; then
     need_liboqs
     peers+=(--liboqs "$LIBOQS")
+  fi
+  if [[ " $* " != *" --libcrux"[\ =]* ]]; then
+    need_libcrux
+    peers+=(--libcrux "$LIBCRUX")
   fi
 fi
 
