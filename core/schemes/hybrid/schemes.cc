@@ -179,7 +179,6 @@ SchemeInfo Row(const Scheme& first, const Scheme& second, const Family& family) 
                                std::min(a.pace.decapsulation_batch, b.pace.decapsulation_batch),
                            .encapsulation_batch =
                                std::min(a.pace.encapsulation_batch, b.pace.encapsulation_batch),
-                           .keygen_batch = std::min(a.pace.keygen_batch, b.pace.keygen_batch),
                            .quick_alone = a.pace.quick_alone && b.pace.quick_alone,
                            .across_keys = a.pace.across_keys || b.pace.across_keys},
                   .envelopes = a.envelopes,

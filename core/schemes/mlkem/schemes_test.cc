@@ -127,7 +127,8 @@ TEST(MlKem512Test, EncapsulatesAsTheVectorsDo) {
         Bytes ciphertext(kParams.ciphertext_bytes());
         Bytes secret(mlkem::kSymmetricBytes);
         mlkem::PublicKey(kParams, isa, mlkem::PublicKeyOf(kParams, key))
-            .Encapsulate(item.randomness, ciphertext, secret);
+            .Encapsulate(item.randomness, {ciphertext.data(), 0, ciphertext.size()},
+                         {secret.data(), 0, secret.size()});
         EXPECT_EQ(ciphertext, item.ciphertext);
         EXPECT_EQ(secret, item.shared_secret);
       }
