@@ -12,10 +12,26 @@ cc_library(
 
 cc_library(
     name = "parser",
-    srcs = ["parser.cc"],
-    hdrs = ["parser.h"],
+    srcs = [
+        "config_file.cc",
+        "config_file.h",
+        "flag_value.cc",
+        "parser.cc",
+        "settings.cc",
+        "settings.h",
+    ],
+    hdrs = [
+        "flag_value.h",
+        "parser.h",
+    ],
     copts = ["-Og"],  # It runs once, and is slow to optimise.
-    deps = [":command"],
+    deps = [
+        ":command",
+        "//core/base:status",
+        "//util:files",
+        "//util:log",
+        "@system//:absl",
+    ],
 )
 
 cc_library(
@@ -27,8 +43,10 @@ cc_library(
         "//cli/bench",
         "//cli/client",
         "//cli/keys",
+        "//cli/manual",
         "//cli/offline",
         "//cli/serve",
+        "//core/base:version",
         "//util:standard_streams",
     ],
 )

@@ -9,6 +9,12 @@ constexpr char kUsagePayload[] = "pqbatch/usage";
 
 }  // namespace
 
+std::vector<Flag> JoinFlags(std::initializer_list<std::vector<Flag>> lists) {
+  std::vector<Flag> all;
+  for (const std::vector<Flag>& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
 absl::Status UsageError(absl::Status status) {
   status.SetPayload(kUsagePayload, absl::Cord());
   return status;

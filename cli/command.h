@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <string>
 #include <variant>
 #include <vector>
@@ -27,6 +28,11 @@ struct Flag {
       value;
   std::string help;
   bool required = false;
+  // A required flag that this one stands in for. Only the one from the stronger source is set.
+  std::string instead_of = {};
+  char separator = ',';  // Between a vector's values in an environment variable.
+
+  bool positional() const { return name[0] != '-'; }
 };
 
 struct Command {
@@ -36,7 +42,11 @@ struct Command {
   // An error is printed and gives exit status 1, or 2 if UsageError made it.
   std::function<absl::Status()> run = nullptr;
   std::vector<Command> subcommands = {};
+  std::string version = {};  // Of a program: what --version prints.
 };
+
+// The lists, one after the other.
+std::vector<Flag> JoinFlags(std::initializer_list<std::vector<Flag>> lists);
 
 // The same error, as one of wrong usage: a flag's value, or flags that do not go together.
 absl::Status UsageError(absl::Status status);

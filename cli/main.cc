@@ -2,14 +2,17 @@
 #include <sys/resource.h>
 
 #include <cstdlib>
+#include <string>
 #include <vector>
 
 #include "cli/bench/commands.h"
 #include "cli/client/commands.h"
 #include "cli/keys/commands.h"
+#include "cli/manual/commands.h"
 #include "cli/offline/commands.h"
 #include "cli/parser.h"
 #include "cli/serve/commands.h"
+#include "core/base/version.h"
 #include "util/standard_streams.h"
 
 namespace {
@@ -40,11 +43,15 @@ int main(int argc, char** argv) {
   namespace cli = pqbatch::cli;
   if (!pqbatch::ReserveStandardDescriptors()) return EXIT_FAILURE;
   ForbidCoreDumps();
-  cli::Command program{.name = "pqbatch", .help = "Post-quantum decapsulation in batches."};
+  cli::Command program{.name = "pqbatch",
+                       .help = "Post-quantum decapsulation in batches.",
+                       .version = std::string("pqbatch ") + pqbatch::kVersion};
   for (const auto group : {ServeCommandsWithBufferedLog, cli::KeyCommands, cli::OfflineCommands,
                            cli::ClientCommands, cli::BenchCommands}) {
     for (cli::Command& command : group()) program.subcommands.push_back(std::move(command));
   }
+  program.subcommands.push_back(cli::ManualCommand(program));
+  program.subcommands.push_back(cli::CompletionCommand(program));
   const int status = cli::ParseAndRun(program, argc, argv);
   pqbatch::FlushStandardError();
   return status;

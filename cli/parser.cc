@@ -1,13 +1,15 @@
 #include "cli/parser.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/strip.h>
 
 #include <CLI/CLI.hpp>
-#include <iostream>
+#include <algorithm>
+#include <set>
+
+#include "cli/flag_value.h"
+#include "cli/settings.h"
+#include "core/base/status.h"
+#include "util/log.h"
 
 namespace pqbatch::cli {
 namespace {
@@ -15,105 +17,126 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kWrongUsage = 2;
 
-// An option that `parse` reads from text, and whose errors say that it takes `expected`.
-CLI::Option* AddParsed(CLI::App& app, const Flag& flag, const char* expected,
-                       const std::function<bool(const std::string&)>& parse) {
-  const auto read = [=, name = flag.name](const std::string& text) {
-    if (parse(text)) return;
-    throw CLI::ValidationError(
-        absl::StrCat(name, " takes ", expected, ", not '", absl::Utf8SafeCHexEscape(text), "'"));
+CLI::Option* AddOption(CLI::App& app, const Flag& flag) {
+  if (const auto* const value = std::get_if<bool*>(&flag.value)) {
+    return app.add_flag(flag.name, **value, flag.help);
+  }
+  if (const auto* const values = std::get_if<std::vector<std::string>*>(&flag.value)) {
+    return app.add_option(flag.name, **values, flag.help)->allow_extra_args(flag.positional());
+  }
+  const auto set = [&flag](const std::string& text) {
+    const absl::Status status = SetFlag(flag, text);
+    if (!status.ok()) throw CLI::ValidationError(std::string(status.message()));
   };
-  return app.add_option_function<std::string>(flag.name, read, flag.help);
+  return app.add_option_function<std::string>(flag.name, set, flag.help)
+      ->type_name(FlagType(flag))
+      ->default_str(FlagText(flag));
 }
 
-CLI::Option* Add(CLI::App& app, const Flag& flag, bool* value) {
-  return app.add_flag(flag.name, *value, flag.help);
-}
-
-CLI::Option* Add(CLI::App& app, const Flag& flag, std::string* value) {
-  return app.add_option(flag.name, *value, flag.help)->default_str(*value);
-}
-
-CLI::Option* Add(CLI::App& app, const Flag& flag, std::vector<std::string>* value) {
-  return app.add_option(flag.name, *value, flag.help)->allow_extra_args(flag.name[0] != '-');
-}
-
-CLI::Option* Add(CLI::App& app, const Flag& flag, uint64_t* value) {
-  const auto parse = [value](const std::string& text) { return absl::SimpleAtoi(text, value); };
-  return AddParsed(app, flag, "a whole number, 0 or more", parse)
-      ->type_name("N")
-      ->default_str(absl::StrCat(*value));
-}
-
-CLI::Option* Add(CLI::App& app, const Flag& flag, ByteCount* value) {
-  const auto parse = [value](const std::string& text) {
-    // CLI11 would read 010 as octal, wrap a negative number around, and take a unit alone.
-    std::string size(absl::StripPrefix(absl::StripAsciiWhitespace(text), "+"));
-    while (size.starts_with('0') && absl::ascii_isdigit(size[1])) size.erase(0, 1);
-    try {
-      return absl::ascii_isdigit(size[0]) && CLI::AsSizeValue(/*kb_is_1000=*/true)(size).empty() &&
-             absl::SimpleAtoi(size, &value->bytes);
-    } catch (const CLI::ValidationError&) {
-      return false;
+class Parser {
+ public:
+  explicit Parser(const Command& program) : program_(program), app_(program.help, program.name) {
+    if (!program.version.empty()) {
+      app_.set_version_flag("--version", program.version, "Print the version.");
     }
-  };
-  const bool in_mebibytes = value->bytes > 0 && value->bytes % (1 << 20) == 0;
-  return AddParsed(app, flag, "a size such as 4096, 64KiB, 512MiB or 2GiB", parse)
-      ->type_name("SIZE")
-      ->default_str(in_mebibytes ? absl::StrCat(value->bytes >> 20, "MiB")
-                                 : absl::StrCat(value->bytes));
-}
-
-CLI::Option* Add(CLI::App& app, const Flag& flag, absl::Duration* value) {
-  const auto parse = [value](const std::string& text) {
-    return absl::ParseDuration(text, value) && *value >= absl::ZeroDuration() &&
-           *value < absl::InfiniteDuration();
-  };
-  return AddParsed(app, flag, "a time such as 0, 200us, 5s or 10m", parse)
-      ->type_name("TIME")
-      ->default_str(absl::FormatDuration(*value));
-}
-
-// When the parser meets a command that can run, `chosen` points to it.
-void Describe(const Command& command, CLI::App& app, const Command** chosen) {
-  for (const Flag& flag : command.flags) {
-    std::visit([&](auto* value) { Add(app, flag, value)->required(flag.required); }, flag.value);
+    Describe(program, app_);
   }
-  if (command.run) app.callback([&command, chosen] { *chosen = &command; });
-  if (!command.subcommands.empty()) app.require_subcommand(1);
-  for (const Command& subcommand : command.subcommands) {
-    CLI::App* const child = app.add_subcommand(subcommand.name, subcommand.help);
-    child->fallthrough(!command.flags.empty());
-    Describe(subcommand, *child, chosen);
+
+  // The command to run, with its flags set. Null if the arguments asked for help, which is printed.
+  absl::StatusOr<const Command*> Parse(int argc, char** argv) {
+    try {
+      app_.parse(Words(argc, argv));
+    } catch (const CLI::Success& help) {
+      // Only now, since the command line need not be where their values come from.
+      for (CLI::Option* option : required_) option->required();
+      app_.exit(help);
+      return nullptr;
+    } catch (const CLI::ParseError& error) {
+      // A misspelt word is the likelier cause of whatever else is wrong.
+      const std::vector<std::string> unknown = app_.remaining(/*recurse=*/true);
+      return WithPointerToHelp(UsageError(
+          unknown.empty() ? error.what() : "unknown argument '" + unknown.front() + "'"));
+    }
+    const CommandLine line = Parsed();
+    RETURN_IF_ERROR(WithPointerToHelp(ApplySettings(line)));
+    return line.path.back();
   }
+
+ private:
+  void Describe(const Command& command, CLI::App& app) {
+    for (const Flag& flag : command.flags) {
+      CLI::Option* const option = AddOption(app, flag);
+      if (flag.required) required_.push_back(option);
+      if (!flag.positional() && !FlagType(flag).empty()) take_values_.insert(flag.name);
+    }
+    app.add_option("--config", config_,
+                   absl::StrCat("A TOML file of flags. Variables such as ",
+                                VariableName(program_, "--config"), " set them too."));
+    if (!command.subcommands.empty()) app.require_subcommand(1);
+    for (const Command& subcommand : command.subcommands) {
+      CLI::App* const child = app.add_subcommand(subcommand.name, subcommand.help);
+      child->fallthrough(!command.flags.empty());
+      Describe(subcommand, *child);
+    }
+  }
+
+  // Last first, as CLI11 wants them. It would give `--flag=` the next word for its value.
+  std::vector<std::string> Words(int argc, char** argv) const {
+    std::vector<std::string> words;
+    bool is_value = false;
+    for (int i = 1; i < argc; ++i) {
+      const std::string word = argv[i];
+      const std::string name = word.substr(0, word.size() - 1);
+      if (!is_value && word.ends_with('=') && take_values_.contains(name)) {
+        words.insert(words.end(), {name, ""});
+      } else {
+        words.push_back(word);
+      }
+      is_value = !is_value && take_values_.contains(word);
+    }
+    std::ranges::reverse(words);
+    return words;
+  }
+
+  CommandLine Parsed() const {
+    CommandLine line{{&program_}, {}, config_};
+    for (const CLI::App* app = &app_;;) {
+      const Command& command = *line.path.back();
+      for (const Flag& flag : command.flags) {
+        if (app->count(flag.name) > 0) line.given.insert(flag.name);
+      }
+      if (app->get_subcommands().empty()) return line;
+      app = app->get_subcommands().front();
+      line.path.push_back(
+          &*std::ranges::find(command.subcommands, app->get_name(), &Command::name));
+    }
+  }
+
+  absl::Status WithPointerToHelp(absl::Status status) const {
+    if (!IsUsageError(status)) return status;
+    std::string names;
+    for (const Command* command : Parsed().path) absl::StrAppend(&names, command->name, " ");
+    return UsageError(absl::StrCat(status.message(), "; see `", names, "--help`"));
+  }
+
+  const Command& program_;
+  CLI::App app_;
+  std::string config_;
+  std::vector<CLI::Option*> required_;
+  std::set<std::string> take_values_ = {"--config"};
+};
+
+absl::Status Run(const Command& program, int argc, char** argv) {
+  ASSIGN_OR_RETURN(const Command* const command, Parser(program).Parse(argc, argv));
+  return command == nullptr ? absl::OkStatus() : command->run();
 }
 
 }  // namespace
 
 int ParseAndRun(const Command& program, int argc, char** argv) {
-  CLI::App app(program.help, program.name);
-  const Command* chosen = nullptr;
-  Describe(program, app, &chosen);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& help) {
-    return app.exit(help);
-  } catch (const CLI::ParseError& error) {
-    // A misspelt word is the likelier cause of whatever else is missing.
-    const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
-    std::string path = program.name;
-    for (const CLI::App* level = &app; !level->get_subcommands().empty();) {
-      level = level->get_subcommands().front();
-      absl::StrAppend(&path, " ", level->get_name());
-    }
-    std::cerr << program.name << ": "
-              << (unknown.empty() ? error.what() : "unknown argument '" + unknown.front() + "'")
-              << "; see `" << path << " --help`\n";
-    return kWrongUsage;
-  }
-  const absl::Status status = chosen->run();
+  const absl::Status status = Run(program, argc, argv);
   if (status.ok()) return 0;
-  std::cerr << program.name << ": " << status.message() << '\n';
+  ReportFailure(program.name, std::string(status.message()));
   return IsUsageError(status) ? kWrongUsage : kFailed;
 }
 

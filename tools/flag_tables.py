@@ -9,6 +9,8 @@ from pathlib import Path
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/cli.md"
 TABLE = re.compile(r"(<!-- flags of (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+# The name of the one table for the flags of `health` that every caller of a server has.
+CONNECTION = "a connection"
 
 # CLI11 writes a default as TYPE=VALUE before version 2.2, and as TYPE [VALUE] since.
 FLAG = re.compile(
@@ -34,6 +36,7 @@ def commands(binary: str, path: tuple[str, ...] = ()) -> Iterator[tuple[str, lis
     flags = [
         Flag(m["name"], m["type"] or "", m["old"] or m["new"] or "", bool(m["required"]), m["help"])
         for m in FLAG.finditer(options)
+        if m["name"] != "--config"  # Every command has it.
     ]
     if path:
         yield " ".join(path), flags
@@ -50,7 +53,13 @@ def row(flag: Flag) -> str:
 
 def refreshed(page: str, binary: str) -> str:
     """The page with each table as the binary gives it. Every command with flags must have one."""
-    missing = {name: flags for name, flags in commands(binary) if flags}
+    found = dict(commands(binary))
+    shared = [flag for flag in found["health"] if flag.name != "--live"]
+    missing = {CONNECTION: shared} | {
+        name: [flag for flag in flags if flag not in shared]
+        for name, flags in found.items()
+        if flags
+    }
 
     def table(match: re.Match[str]) -> str:
         flags = dict.fromkeys(flag for name in match[2].split(", ") for flag in missing.pop(name))

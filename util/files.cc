@@ -96,8 +96,9 @@ absl::Status WriteAll(int fd, const std::string& name, ByteView contents) {
   return absl::OkStatus();
 }
 
-absl::Status WriteFileAtomically(const std::string& path, ByteView contents, mode_t mode,
-                                 IfExists if_exists) {
+absl::Status FillFileAtomically(const std::string& path,
+                                const std::function<absl::Status(int fd)>& fill, mode_t mode,
+                                IfExists if_exists) {
   const std::string directory = Parent(path);
   auto suffix = Load<uint64_t>(RandomSecret(sizeof(uint64_t)).data());
   Declassify(&suffix, sizeof suffix);  // It only makes a file name unique.
@@ -105,13 +106,19 @@ absl::Status WriteFileAtomically(const std::string& path, ByteView contents, mod
       absl::StrCat(directory, "/", std::string(kTemporaryPrefix), absl::Hex(suffix));
   const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!file.valid()) return FileError("write", path);
-  absl::Status status = WriteAll(file.get(), path, contents);
+  absl::Status status = fill(file.get());
   if (status.ok() && (fsync(file.get()) != 0 || !Rename(temporary, path, if_exists))) {
     status = FileError("write", path);
   }
   if (status.ok()) return SyncDirectory(directory);
   unlink(temporary.c_str());
   return status;
+}
+
+absl::Status WriteFileAtomically(const std::string& path, ByteView contents, mode_t mode,
+                                 IfExists if_exists) {
+  return FillFileAtomically(
+      path, [&](int fd) { return WriteAll(fd, path, contents); }, mode, if_exists);
 }
 
 absl::Status RemoveFile(const std::string& path) {

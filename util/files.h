@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -48,6 +49,10 @@ enum class IfExists { kFail, kReplace };
 // name starts with kTemporaryPrefix.
 absl::Status WriteFileAtomically(const std::string& path, ByteView contents, mode_t mode,
                                  IfExists if_exists);
+// The same, with contents that `fill` writes.
+absl::Status FillFileAtomically(const std::string& path,
+                                const std::function<absl::Status(int fd)>& fill, mode_t mode,
+                                IfExists if_exists);
 inline constexpr std::string_view kTemporaryPrefix = ".pqbatch-tmp-";
 
 // Removes a file, for good once this returns. A missing file is no error.

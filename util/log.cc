@@ -2,12 +2,15 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 
 #include <cstdio>
 
 namespace pqbatch {
 namespace {
+
+LogFormat log_format = LogFormat::kText;
 
 std::string Escaped(std::string_view text) {
   std::string escaped;
@@ -28,9 +31,21 @@ const char* LevelName(LogLevel level) {
 
 }  // namespace
 
+void SetLogFormat(LogFormat format) { log_format = format; }
+
 std::string FormatLogLine(absl::Time time, LogLevel level, std::string_view message) {
-  return absl::StrCat(absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ ", time, absl::UTCTimeZone()),
-                      LevelName(level), " ", Escaped(message), "\n");
+  const std::string stamp = absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", time, absl::UTCTimeZone());
+  const std::string text = Escaped(message);
+  if (log_format == LogFormat::kText) {
+    return absl::StrCat(stamp, " ", LevelName(level), " ", text, "\n");
+  }
+  return absl::StrCat(R"({"time":")", stamp, R"(","level":")", LevelName(level), R"(","message":")",
+                      absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"}\n");
+}
+
+void ReportFailure(const std::string& program, std::string_view message) {
+  if (log_format == LogFormat::kJson) return Log(LogLevel::kError, message);
+  absl::FPrintF(stderr, "%s: %s\n", program, std::string(message));
 }
 
 void Log(LogLevel level, std::string_view message) {

@@ -12,12 +12,20 @@
 namespace pqbatch {
 
 enum class LogLevel { kInfo, kWarning, kError };
+enum class LogFormat { kText, kJson };
 
-// "2026-01-31T12:00:00.000Z warning message\n". Every byte of the message that is not printable
-// ASCII is written as \xNN, so no input can start a line of its own or drive a terminal.
+// Call it before any other thread starts.
+void SetLogFormat(LogFormat format);
+
+// "2026-01-31T12:00:00.000Z warning message\n", or a JSON object of the same three. Every byte of
+// the message that is not printable ASCII is written as \xNN, so no input can start a line of its
+// own or drive a terminal.
 std::string FormatLogLine(absl::Time time, LogLevel level, std::string_view message);
 
 void Log(LogLevel level, std::string_view message);
+
+// The error that ends a program: "PROGRAM: message", or a line of the log if that is JSON.
+void ReportFailure(const std::string& program, std::string_view message);
 
 template <typename... Args>
 void LogInfo(const absl::FormatSpec<Args...>& format, const Args&... args) {

@@ -2,20 +2,38 @@ package(default_visibility = ["//cli:__subpackages__"])
 
 cc_library(
     name = "client",
-    srcs = [
-        "commands.cc",
-        "connection.cc",
-        "connection.h",
-    ],
+    srcs = ["commands.cc"],
     hdrs = ["commands.h"],
+    deps = [
+        ":remote",
+        "//cli:command",
+        "//cli/io:output",
+        "//cli/items",
+        "//core/base:status",
+    ],
+)
+
+cc_library(
+    name = "remote",
+    srcs = [
+        "connection.cc",
+        "remote.cc",
+    ],
+    hdrs = [
+        "connection.h",
+        "remote.h",
+    ],
     deps = [
         "//cli:command",
         "//cli/io:input",
-        "//cli/io:output",
+        "//cli/items",
         "//core/base:status",
-        "//core/envelopes",
+        "//core/schemes:registry",
+        "//keystore:key_set",
         "//proto:health",
         "//proto:kem",
+        "//util:mutex",
+        "//util:refusal",
         "@system//:absl",
         "@system//:grpc",
     ],

@@ -1,9 +1,11 @@
 #include "cli/client/connection.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <absl/time/clock.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
+
+#include <algorithm>
 
 #include "cli/io/input.h"
 #include "core/base/status.h"
@@ -12,6 +14,50 @@ namespace pqbatch::cli {
 namespace {
 
 constexpr size_t kMaxPemBytes = 4 << 20;
+constexpr int kMaxReplyBytes = 32 << 20;
+constexpr int kFirstReconnectMilliseconds = 100;
+constexpr int kLastReconnectMilliseconds = 1000;
+
+struct Target {
+  std::string address;  // As gRPC takes it.
+  bool tls;
+};
+
+struct UrlScheme {
+  std::string name;
+  bool tls;
+  int port;
+};
+
+absl::StatusOr<Target> TargetOf(const std::string& server, bool tls_flags) {
+  const UrlScheme schemes[] = {{"http", false, 80},
+                               {"https", true, 443},
+                               {"grpc", tls_flags, 50051},
+                               {"grpcs", true, 443},
+                               {"tcp", tls_flags, 50051}};
+  const size_t marker = server.find("://");
+  const std::string name = absl::AsciiStrToLower(server.substr(0, marker));
+  if (marker == std::string::npos || name == "unix" || name == "dns" || name.starts_with("ipv")) {
+    return Target{server, tls_flags};
+  }
+  const auto* const scheme = std::ranges::find(schemes, name, &UrlScheme::name);
+  std::string host = server.substr(marker + 3);
+  if (host.ends_with('/')) host.pop_back();
+  // The URL is not quoted, since it may hold a password.
+  if (scheme == std::end(schemes) || host.empty() ||
+      host.find_first_of("/?#@") != std::string::npos) {
+    return UsageError(
+        "--server takes HOST:PORT, unix:PATH, or a URL such as https://HOST:PORT with no user and "
+        "no path");
+  }
+  if (tls_flags && !scheme->tls) {
+    return UsageError("http:// means no TLS; write https://, or leave out the --tls flags");
+  }
+  if (host.ends_with(']') || host.find(':') == std::string::npos) {
+    absl::StrAppend(&host, ":", scheme->port);
+  }
+  return Target{"dns:///" + host, scheme->tls};
+}
 
 absl::StatusOr<std::string> ReadPem(const std::string& path) {
   if (path.empty()) return "";
@@ -25,47 +71,47 @@ absl::StatusOr<std::string> ReadPem(const std::string& path) {
 
 std::vector<Flag> Connection::Flags() {
   return {
-      {"--server", &server_, "HOST:PORT or unix:PATH."},
+      {"--server", &server_, "HOST:PORT, unix:PATH or a URL."},
       {"--tls", &tls_, "Use TLS, with the system's authorities. Any other --tls flag implies it."},
       {"--tls_ca", &tls_ca_, "PEM authorities that sign the server's certificate."},
       {"--tls_cert", &tls_cert_, "PEM certificate chain of this client."},
       {"--tls_key", &tls_key_, "PEM private key of --tls_cert."},
       {"--tls_server_name", &tls_server_name_,
        "The name on the server's certificate, if it is not the host of --server."},
-      {"--timeout", &timeout_, "How long to wait for the answer."},
+      {"--timeout", &timeout_, "How long to wait for each answer."},
   };
+}
+
+std::vector<Flag> Connection::FlagsInsteadOf(const std::string& flag) {
+  server_.clear();
+  std::vector<Flag> flags = Flags();
+  flags.front().instead_of = flag;
+  flags.front().help =
+      absl::StrCat("In place of ", flag, ", a server to ask: ", flags.front().help);
+  return flags;
 }
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> Connection::Open() const {
   if (tls_cert_.empty() != tls_key_.empty())
     return UsageError("--tls_cert and --tls_key go together");
+  const bool tls_flags =
+      tls_ || !tls_ca_.empty() || !tls_cert_.empty() || !tls_server_name_.empty();
+  ASSIGN_OR_RETURN(const Target target, TargetOf(server_, tls_flags));
   grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(kMaxReplyBytes);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kFirstReconnectMilliseconds);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLastReconnectMilliseconds);
   // A proxy that the environment names for HTTP would otherwise see the secrets go by.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  if (!tls_ && tls_ca_.empty() && tls_cert_.empty() && tls_server_name_.empty()) {
-    return grpc::CreateCustomChannel(server_, grpc::InsecureChannelCredentials(), arguments);
+  if (!target.tls) {
+    return grpc::CreateCustomChannel(target.address, grpc::InsecureChannelCredentials(), arguments);
   }
   grpc::SslCredentialsOptions options;
   ASSIGN_OR_RETURN(options.pem_root_certs, ReadPem(tls_ca_));
   ASSIGN_OR_RETURN(options.pem_cert_chain, ReadPem(tls_cert_));
   ASSIGN_OR_RETURN(options.pem_private_key, ReadPem(tls_key_));
   if (!tls_server_name_.empty()) arguments.SetSslTargetNameOverride(tls_server_name_);
-  return grpc::CreateCustomChannel(server_, grpc::SslCredentials(options), arguments);
-}
-
-void Connection::Prepare(grpc::ClientContext& context) const {
-  context.set_deadline(absl::ToChronoTime(absl::Now() + timeout_));
-}
-
-absl::Status Connection::Explain(const grpc::Status& status) const {
-  if (status.ok()) return absl::OkStatus();
-  const auto code = static_cast<absl::StatusCode>(status.error_code());
-  std::string message = absl::StrCat(absl::StatusCodeToString(code), ": ", status.error_message());
-  if (code == absl::StatusCode::kUnavailable) {
-    absl::StrAppend(&message, "; check that a server runs at ", server_,
-                    " (--server), and that the --tls flags fit it");
-  }
-  return {code, message};
+  return grpc::CreateCustomChannel(target.address, grpc::SslCredentials(options), arguments);
 }
 
 }  // namespace pqbatch::cli

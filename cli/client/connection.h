@@ -1,10 +1,8 @@
-// How the client commands reach a server.
+// How commands reach a server.
 #pragma once
 
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
-#include <grpcpp/channel.h>
-#include <grpcpp/client_context.h>
 
 #include <memory>
 #include <string>
@@ -12,20 +10,24 @@
 
 #include "cli/command.h"
 
+namespace grpc {
+class Channel;  // Its header is slow to compile.
+}
+
 namespace pqbatch::cli {
 
 class Connection {
  public:
   // The flags that fill in this object.
   std::vector<Flag> Flags();
+  // The same, for a command that calls a server only if it is given one in place of `flag`.
+  std::vector<Flag> FlagsInsteadOf(const std::string& flag);
+
+  bool has_server() const { return !server_.empty(); }
+  const std::string& server() const { return server_; }
+  absl::Duration timeout() const { return timeout_; }
 
   absl::StatusOr<std::shared_ptr<grpc::Channel>> Open() const;
-
-  // Sets the deadline.
-  void Prepare(grpc::ClientContext& context) const;
-
-  // The same status, with its code's name and a hint in the message.
-  absl::Status Explain(const grpc::Status& status) const;
 
  private:
   std::string server_ = "127.0.0.1:50051";

@@ -76,6 +76,17 @@ cc_library(
 )
 
 cc_library(
+    name = "json",
+    srcs = ["json.cc"],
+    hdrs = ["json.h"],
+    copts = ["-Og"],  # It runs once, and is slow to optimise.
+    deps = [
+        "//cli:command",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
     name = "output",
     srcs = ["output.cc"],
     hdrs = ["output.h"],

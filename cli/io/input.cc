@@ -32,18 +32,22 @@ auto ReadAndParse(const std::string& path, const Parser& parse) -> decltype(pars
 
 }  // namespace
 
-absl::StatusOr<SecretBytes> ReadInput(const std::string& path, size_t max_bytes) {
-  if (path == "-") {
-    static bool taken = false;
-    if (std::exchange(taken, true)) {
-      return UsageError("only one input can be standard input; name a file for the other");
-    }
-    return ReadToEnd(STDIN_FILENO, kStandardInput, max_bytes);
-  }
+absl::StatusOr<Input> OpenInput(const std::string& path) {
   if (path.empty()) return UsageError("a file name is empty");
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.valid()) return FileError("read", path);
-  return ReadToEnd(file.get(), path, max_bytes);
+  const bool standard = path == "-";
+  static bool taken = false;
+  if (standard && std::exchange(taken, true)) {
+    return UsageError("only one input can be standard input; name a file for the other");
+  }
+  const std::string name = standard ? kStandardInput : path;
+  Descriptor file(standard ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.valid()) return FileError("read", name);
+  return Input{std::move(file), name};
+}
+
+absl::StatusOr<SecretBytes> ReadInput(const std::string& path, size_t max_bytes) {
+  ASSIGN_OR_RETURN(const Input input, OpenInput(path));
+  return ReadToEnd(input.file.get(), input.name, max_bytes);
 }
 
 absl::StatusOr<SecretBytes> ReadPrivateKey(const std::string& path, const Scheme& scheme) {

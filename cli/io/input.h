@@ -12,10 +12,19 @@
 #include "core/base/secret.h"
 #include "core/schemes/scheme.h"
 #include "keystore/wrapping_key.h"
+#include "util/files.h"
 
 namespace pqbatch::cli {
 
-// The bytes as they are, as for a plaintext. Standard input can be read only once.
+struct Input {
+  Descriptor file;
+  std::string name;  // For errors.
+};
+
+// Standard input can be opened only once.
+absl::StatusOr<Input> OpenInput(const std::string& path);
+
+// The bytes as they are, as for a plaintext.
 absl::StatusOr<SecretBytes> ReadInput(const std::string& path, size_t max_bytes);
 
 // Each has the size that `scheme` takes.

@@ -69,18 +69,25 @@ absl::Status CheckOutput(const std::string& path, bool force) {
 }
 
 absl::Status WriteOutput(const std::string& path, ByteView contents, Secrecy secrecy, bool force) {
-  if (IsStandardOutput(path)) return WriteStream(STDOUT_FILENO, kStandardOutput, contents);
+  const Fill fill = [&](int fd, const std::string& name) {
+    return WriteStream(fd, name, contents);
+  };
+  return FillOutput(path, fill, secrecy, force);
+}
+
+absl::Status FillOutput(const std::string& path, const Fill& fill, Secrecy secrecy, bool force) {
+  if (IsStandardOutput(path)) return fill(STDOUT_FILENO, kStandardOutput);
   RETURN_IF_ERROR(CheckOutput(path, force));
   struct stat facts{};
   const bool exists = stat(path.c_str(), &facts) == 0;
   if (exists && !S_ISREG(facts.st_mode)) {
     const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
-    return stream.valid() ? WriteStream(stream.get(), path, contents) : FileError("write", path);
+    return stream.valid() ? fill(stream.get(), path) : FileError("write", path);
   }
   const bool replace = force || (exists && facts.st_size == 0);
-  return WriteFileAtomically(exists ? Target(path).string() : path, contents,
-                             secrecy == Secrecy::kSecret ? 0600 : 0666,
-                             replace ? IfExists::kReplace : IfExists::kFail);
+  return FillFileAtomically(
+      exists ? Target(path).string() : path, [&](int fd) { return fill(fd, path); },
+      secrecy == Secrecy::kSecret ? 0600 : 0666, replace ? IfExists::kReplace : IfExists::kFail);
 }
 
 bool SameOutput(const std::string& a, const std::string& b) {

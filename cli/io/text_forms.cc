@@ -45,29 +45,6 @@ absl::StatusOr<SecretBytes> DecodeHex(ByteView digits) {
   return bytes;
 }
 
-absl::StatusOr<SecretBytes> DecodeBase64(ByteView text) {
-  for (int i = 0; i < 2 && !text.empty() && Is(text.back(), '='); ++i) {
-    text = text.first(text.size() - 1);
-  }
-  if (text.empty()) return SecretBytes();  // libsodium takes no null pointer.
-  // To try each alphabet in turn would show where the first digit is that only one of them has.
-  SecretBytes digits(text.begin(), text.end());
-  for (uint8_t& c : digits) {
-    c = Select<uint8_t>(MaskIfEqual(c, '-'), '+', Select<uint8_t>(MaskIfEqual(c, '_'), '/', c));
-  }
-  SecretBytes bytes(digits.size());
-  size_t size = 0;
-  if (sodium_base642bin(bytes.data(), bytes.size(), reinterpret_cast<const char*>(digits.data()),
-                        digits.size(), nullptr, &size, nullptr,
-                        sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0) {
-    return absl::InvalidArgumentError(
-        "it looks like base64, but is cut short or has something added; give one whole value and "
-        "nothing else");
-  }
-  bytes.resize(size);
-  return bytes;
-}
-
 // Names the place of a character that neither hex nor base64 has, and never a digit.
 absl::Status CheckAlphabet(ByteView text, size_t from, size_t to) {
   size_t line = 1;
@@ -175,6 +152,29 @@ absl::StatusOr<Decoded> DecodePem(ByteView text, std::string_view wanted) {
 }
 
 }  // namespace
+
+absl::StatusOr<SecretBytes> DecodeBase64(ByteView text) {
+  for (int i = 0; i < 2 && !text.empty() && Is(text.back(), '='); ++i) {
+    text = text.first(text.size() - 1);
+  }
+  if (text.empty()) return SecretBytes();  // libsodium takes no null pointer.
+  // To try each alphabet in turn would show where the first digit is that only one of them has.
+  SecretBytes digits(text.begin(), text.end());
+  for (uint8_t& c : digits) {
+    c = Select<uint8_t>(MaskIfEqual(c, '-'), '+', Select<uint8_t>(MaskIfEqual(c, '_'), '/', c));
+  }
+  SecretBytes bytes(digits.size());
+  size_t size = 0;
+  if (sodium_base642bin(bytes.data(), bytes.size(), reinterpret_cast<const char*>(digits.data()),
+                        digits.size(), nullptr, &size, nullptr,
+                        sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0) {
+    return absl::InvalidArgumentError(
+        "it looks like base64, but is cut short or has something added; give one whole value and "
+        "nothing else");
+  }
+  bytes.resize(size);
+  return bytes;
+}
 
 absl::Status PasswordError() {
   return absl::InvalidArgumentError(

@@ -44,6 +44,9 @@ SecretBytes EncodePem(const PemNotes& notes, std::string_view label, ByteView by
 // `pem_label` or OwnPemLabel(pem_label) is taken; if `pem_label` is empty, PEM is an error.
 absl::StatusOr<Decoded> DecodeText(ByteView file, std::string_view pem_label = {});
 
+// Digits of either alphabet, with or without padding, and nothing else.
+absl::StatusOr<SecretBytes> DecodeBase64(ByteView text);
+
 // The error for a private key under a password, which PEM and DER can both hold.
 absl::Status PasswordError();
 

@@ -1,6 +1,7 @@
 // The commands that work on a key directory.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "cli/command.h"
@@ -11,6 +12,7 @@ Command KeygenCommand();
 Command ImportCommand();
 Command ExportCommand();
 Command KeysCommand();
+Command ListCommand(const std::string* key_dir);
 
 inline std::vector<Command> KeyCommands() {
   return {KeygenCommand(), ImportCommand(), ExportCommand(), KeysCommand()};

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/client/remote.h"
 #include "cli/io/flags.h"
 #include "cli/io/input.h"
 #include "cli/io/output.h"
@@ -29,6 +30,7 @@ struct Options {
   std::vector<std::string> wrapping_key_files;
   bool private_key = false;
   bool force = false;
+  Connection connection;
 };
 
 // As for the calls that use the public key, a bare name stands for its primary version.
@@ -57,52 +59,71 @@ absl::Status CheckOutsideStore(const Options& options) {
   return absl::OkStatus();
 }
 
-absl::Status Export(const Options& options) {
-  std::vector<HpkeOptions> suites;
-  for (const std::string& text : options.suites) {
-    ASSIGN_OR_RETURN(const HpkeOptions suite, SuiteOfFlag(text));
-    suites.push_back(suite);
-  }
+absl::Status Write(const Options& options, const ExportedKey& key) {
+  ASSIGN_OR_RETURN(const SecretBytes file, EncodeExport(options.format, key));
+  const Secrecy secrecy = key.is_private ? Secrecy::kSecret : Secrecy::kPublic;
+  RETURN_IF_ERROR(WriteOutput(options.out, file, secrecy, options.force));
+  const std::string id = key.id.ToString();
+  if (id != options.key_id) absl::FPrintF(stderr, "pqbatch: exported %s\n", id);
+  return absl::OkStatus();
+}
+
+absl::Status ExportStored(const Options& options, const std::vector<HpkeOptions>& suites) {
   ASSIGN_OR_RETURN(const KeyId id, ChooseKey(options));
   RETURN_IF_ERROR(CheckKeyExists(options.key_dir, id));
   RETURN_IF_ERROR(CheckOutsideStore(options));
   RETURN_IF_ERROR(CheckOutput(options.out, options.force));
   ASSIGN_OR_RETURN(const auto wrapping_keys, ReadWrappingKeys(options.wrapping_key_files));
   ASSIGN_OR_RETURN(const StoredKeyPtr key, ReadStoredKey(options.key_dir, id, wrapping_keys));
-  Bytes public_key;
-  if (!options.private_key) {
-    ASSIGN_OR_RETURN(public_key, RebuildPublicKey(*key, BestIsa()));
+  if (options.private_key)
+    return Write(options, {*key->scheme, id, true, key->private_key, suites});
+  ASSIGN_OR_RETURN(const Bytes public_key, RebuildPublicKey(*key, BestIsa()));
+  return Write(options, {*key->scheme, id, false, public_key, suites});
+}
+
+absl::Status ExportServed(const Options& options, const std::vector<HpkeOptions>& suites) {
+  if (options.private_key) {
+    return UsageError("a server never gives out a private key; --private needs --key_dir");
   }
-  const ByteView bytes = options.private_key ? ByteView(key->private_key) : ByteView(public_key);
-  ASSIGN_OR_RETURN(
-      const SecretBytes file,
-      EncodeExport(options.format, {*key->scheme, id, options.private_key, bytes, suites}));
-  const Secrecy secrecy = options.private_key ? Secrecy::kSecret : Secrecy::kPublic;
-  RETURN_IF_ERROR(WriteOutput(options.out, file, secrecy, options.force));
-  if (key->id != options.key_id) absl::FPrintF(stderr, "pqbatch: exported %s\n", key->id);
-  return absl::OkStatus();
+  RETURN_IF_ERROR(CheckOutput(options.out, options.force));
+  ASSIGN_OR_RETURN(const auto remote, Remote::Open(options.connection));
+  ASSIGN_OR_RETURN(const PublicKeyFile served, remote->GetPublicKey(options.key_id));
+  ASSIGN_OR_RETURN(const KeyId id, ParseKeyId(served.key_id));
+  return Write(options, {*served.scheme, id, false, served.key, suites});
+}
+
+absl::Status Export(const Options& options) {
+  std::vector<HpkeOptions> suites;
+  for (const std::string& text : options.suites) {
+    ASSIGN_OR_RETURN(const HpkeOptions suite, SuiteOfFlag(text));
+    suites.push_back(suite);
+  }
+  return options.connection.has_server() ? ExportServed(options, suites)
+                                         : ExportStored(options, suites);
 }
 
 }  // namespace
 
 Command ExportCommand() {
   const auto options = std::make_shared<Options>();
-  return {"export",
-          "Write a stored key's public key, or its private key.",
-          {
-              {"--key_dir", &options->key_dir, "The key directory.", true},
-              {"--key_id", &options->key_id,
-               "NAME/VERSION; for a public key, NAME means the primary version.", true},
-              {"--out", &options->out, "Where to write; - for stdout.", true},
-              {"--format", &options->format, "raw, pem, der, age, tink or ohttp."},
-              {"--hpke", &options->suites,
-               "For tink and ohttp, the senders' KDF,AEAD; ohttp may offer several. By default "
-               "hkdf-sha256,aes-128-gcm."},
-              {"--private", &options->private_key, "Write the private key, unencrypted."},
-              {"--wrapping_key_file", &options->wrapping_key_files,
-               "What the key is encrypted under, if it is."},
-              ForceFlag(&options->force),
-          },
+  const std::vector<Flag> flags = {
+      {"--key_dir", &options->key_dir, "The key directory.", true},
+      {"--key_id", &options->key_id,
+       "NAME/VERSION; for a public key, NAME means the primary version.", true},
+      {"--out", &options->out, "Where to write; - for stdout.", true},
+      {"--format", &options->format, "raw, pem, der, age, tink or ohttp."},
+      {.name = "--hpke",
+       .value = &options->suites,
+       .help = "For tink and ohttp, the senders' KDF,AEAD; ohttp may offer several. By default "
+               "hkdf-sha256,aes-128-gcm.",
+       .separator = ';'},
+      {"--private", &options->private_key, "Write the private key, unencrypted."},
+      {"--wrapping_key_file", &options->wrapping_key_files,
+       "What the key is encrypted under, if it is."},
+      ForceFlag(&options->force),
+  };
+  return {"export", "Write a stored key's public key, or its private key.",
+          JoinFlags({flags, options->connection.FlagsInsteadOf("--key_dir")}),
           [options] { return Export(*options); }};
 }
 

@@ -1,8 +1,6 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
-#include <absl/time/time.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <iostream>
 #include <memory>
@@ -11,8 +9,6 @@
 #include <vector>
 
 #include "cli/io/flags.h"
-#include "cli/io/output.h"
-#include "cli/io/table.h"
 #include "cli/keys/commands.h"
 #include "core/base/status.h"
 #include "keystore/key_admin.h"
@@ -27,29 +23,6 @@ struct Options {
   std::vector<std::string> enable;
   bool yes = false;
 };
-
-absl::Status List(const Options& options) {
-  ASSIGN_OR_RETURN(const DirectoryContents contents, ReadKeyDirectory(options.key_dir));
-  KeySelection selection = KeyHistory().Update(contents.names);
-  std::ranges::sort(selection.entries, {}, &KeyEntry::id);
-  std::vector<std::vector<std::string>> rows = {
-      {"ID", "SCHEME", "STATE", "PRIMARY", "CREATED", "FINGERPRINT"}};
-  for (const KeyEntry& key : selection.entries) {
-    rows.push_back({key.id.ToString(), key.scheme, KeyStateName(key.state),
-                    key.primary ? "primary" : "-",
-                    absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", key.create_time, absl::UTCTimeZone()),
-                    key.fingerprint});
-  }
-  RETURN_IF_ERROR(Print(FormatTable(rows)));
-  for (const std::string& warning : contents.warnings) {
-    absl::FPrintF(stderr, "pqbatch: warning: %s\n", warning);
-  }
-  if (selection.problems.empty()) return absl::OkStatus();
-  for (const auto& [file, problem] : selection.problems) {
-    absl::FPrintF(stderr, "pqbatch: %s\n", problem.message());
-  }
-  return absl::DataLossError("the list leaves out the keys of the files named above");
-}
 
 bool IsPrimary(const Options& options, const KeyId& id) {
   const absl::StatusOr<NameState> state = ReadState(options.key_dir, id.name);
@@ -133,18 +106,17 @@ Command KeysCommand() {
       on_key("recover",
              "Replace a lost state file: make a version primary, and disable the others.", Recover);
   recover.flags.push_back({"--enable", &options->enable, "Another version to leave enabled."});
-  return {
-      .name = "keys",
-      .help = "List stored keys, and change their state.",
-      .flags = {{"--key_dir", &options->key_dir, "The key directory.", true}},
-      .subcommands = {
-          {"list", "Show every version of every key.", {}, [options] { return List(*options); }},
-          on_key("promote", "Make a version the one that its bare name stands for.", Promote),
-          on_key("disable", "Take a version out of service, and keep it.", Disable),
-          on_key("enable", "Put a disabled version back in service.", Enable),
-          destroy,
-          recover,
-      }};
+  return {.name = "keys",
+          .help = "List stored keys, and change their state.",
+          .flags = {{"--key_dir", &options->key_dir, "The key directory.", true}},
+          .subcommands = {
+              ListCommand(&options->key_dir),
+              on_key("promote", "Make a version the one that its bare name stands for.", Promote),
+              on_key("disable", "Take a version out of service, and keep it.", Disable),
+              on_key("enable", "Put a disabled version back in service.", Enable),
+              destroy,
+              recover,
+          }};
 }
 
 }  // namespace pqbatch::cli

@@ -12,10 +12,13 @@ cc_library(
     deps = [
         ":recipient",
         "//cli:command",
+        "//cli/client:remote",
         "//cli/io:flags",
         "//cli/io:input",
+        "//cli/io:json",
         "//cli/io:output",
         "//cli/io:table",
+        "//cli/items",
         "//core/base:status",
         "//core/base:version",
         "//core/envelopes",

@@ -1,4 +1,4 @@
-// The commands that need neither a server nor a key directory.
+// The commands that need no key directory, and work without a server.
 #pragma once
 
 #include <vector>

@@ -1,14 +1,14 @@
 #include <absl/strings/str_format.h>
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "cli/client/remote.h"
 #include "cli/io/flags.h"
-#include "cli/io/input.h"
-#include "cli/io/output.h"
+#include "cli/items/items.h"
+#include "cli/items/message_options.h"
 #include "cli/offline/commands.h"
 #include "cli/offline/recipient.h"
 #include "core/base/status.h"
@@ -21,20 +21,10 @@ namespace {
 struct Options {
   RecipientOptions recipient;
   std::string key_id;
-  std::string in = "-";
-  std::string out = "-";
-  std::string associated_data;
-  std::string associated_data_file;
-  std::string suite;
-  std::string info;
-  bool force = false;
+  ItemOptions items{.input = Secrecy::kSecret, .output = Secrecy::kPublic};
+  MessageOptions message;
+  Connection connection;
 };
-
-absl::StatusOr<std::optional<HpkeOptions>> ChooseSuite(const Options& options) {
-  if (!options.suite.empty()) return SuiteOfFlag(options.suite);
-  if (!options.info.empty()) return UsageError("--info is HPKE's, so it needs --hpke KDF,AEAD");
-  return std::nullopt;
-}
 
 // Empty if neither the flag nor the file gives one.
 absl::StatusOr<std::string> ChooseKeyId(const Options& options, const PublicKeyFile& recipient) {
@@ -54,54 +44,69 @@ absl::StatusOr<const Envelope*> EnvelopeFor(const Addressee& to) {
   return UsageError("the message names its key, so --key_id is required, as NAME/VERSION");
 }
 
-absl::StatusOr<SecretBytes> ReadAssociatedData(const Options& options) {
-  if (options.associated_data_file.empty()) {
-    return SecretBytes(options.associated_data.begin(), options.associated_data.end());
-  }
-  if (!options.associated_data.empty()) {
-    return UsageError("give --associated_data or --associated_data_file, not both");
-  }
-  return ReadInput(options.associated_data_file, kMaxPlaintextBytes);
+Results SealAll(const Envelope& envelope, const Addressee& to, const PreparedPublicKey& key,
+                const Binding& binding, Items plaintexts) {
+  std::vector<Encapsulation> fresh = key.Encapsulate(plaintexts.size());
+  const auto seal = [&](size_t i) -> absl::StatusOr<SecretBytes> {
+    ASSIGN_OR_RETURN(const size_t size, envelope.SealedBytes(to, plaintexts[i].size(), binding));
+    SecretBytes message(size);
+    envelope.Seal(to, std::move(fresh[i]), plaintexts[i], binding, message);
+    return message;
+  };
+  Results messages;
+  messages.reserve(plaintexts.size());
+  for (size_t i = 0; i < plaintexts.size(); ++i) messages.push_back(seal(i));
+  return messages;
 }
 
-absl::Status Encrypt(const Options& options) {
-  ASSIGN_OR_RETURN(const std::optional<HpkeOptions> suite, ChooseSuite(options));
-  RETURN_IF_ERROR(CheckOutput(options.out, options.force));
+absl::Status EncryptHere(const Options& options) {
   ASSIGN_OR_RETURN(const PublicKeyFile recipient, ReadRecipient(options.recipient));
   ASSIGN_OR_RETURN(const std::string key_id, ChooseKeyId(options, recipient));
-  const Addressee to{*recipient.scheme, key_id, suite ? &*suite : nullptr, BestIsa()};
+  const Addressee to{*recipient.scheme, key_id, options.message.hpke(), BestIsa()};
   ASSIGN_OR_RETURN(const Envelope* const envelope, EnvelopeFor(to));
-  ASSIGN_OR_RETURN(const SecretBytes associated_data, ReadAssociatedData(options));
-  ASSIGN_OR_RETURN(const SecretBytes plaintext, ReadInput(options.in, kMaxPlaintextBytes));
-  const Binding binding{associated_data, AsBytes(options.info)};
-  ASSIGN_OR_RETURN(const size_t size, envelope->SealedBytes(to, plaintext.size(), binding));
-  ASSIGN_OR_RETURN(Encapsulation sent, to.scheme.Encapsulate(recipient.key, to.isa));
-  Bytes message(size);
-  envelope->Seal(to, std::move(sent), plaintext, binding, message);
-  return WriteOutput(options.out, message, Secrecy::kPublic, options.force);
+  const Binding binding{AsBytes(options.message.associated_data()),
+                        AsBytes(options.message.info())};
+  RETURN_IF_ERROR(envelope->SealedBytes(to, 0, binding).status());  // Once, and not for each line.
+  ASSIGN_OR_RETURN(const auto key, to.scheme.PreparePublicKey(recipient.key, to.isa));
+  return ConvertItems(options.items, [&](Items plaintexts) {
+    return SealAll(*envelope, to, *key, binding, plaintexts);
+  });
+}
+
+absl::Status EncryptOnServer(const Options& options) {
+  if (options.key_id.empty()) return UsageError("--server needs --key_id, a key's name or full id");
+  if (!options.recipient.scheme.empty() || !options.recipient.fingerprint.empty()) {
+    return UsageError(
+        "--scheme and --fingerprint check a --public_key file; get one with `pqbatch export "
+        "--server`");
+  }
+  ASSIGN_OR_RETURN(const auto remote, Remote::Open(options.connection));
+  const absl::Status status = ConvertItems(options.items, [&](Items plaintexts) {
+    return remote->Encrypt(options.key_id, options.message, plaintexts);
+  });
+  remote->TellDestination(options.key_id);
+  return status;
+}
+
+absl::Status Encrypt(Options& options) {
+  RETURN_IF_ERROR(options.message.Load());
+  return options.connection.has_server() ? EncryptOnServer(options) : EncryptHere(options);
 }
 
 }  // namespace
 
 Command EncryptCommand() {
   const auto options = std::make_shared<Options>();
-  std::vector<Flag> flags = RecipientFlags(options->recipient);
-  flags.insert(
-      flags.end(),
-      {
-          {"--key_id", &options->key_id,
-           "The key's full id, if its file does not give it. HPKE and McBits need none."},
-          {"--hpke", &options->suite,
-           "Make an HPKE message with this KDF,AEAD, such as hkdf-sha256,aes-128-gcm."},
-          {"--info", &options->info, "HPKE's info, which decryption must be given too."},
-          {"--in", &options->in, "The plaintext, at most 1 MiB; - for stdin."},
-          {"--out", &options->out, "Where to write the message; - for stdout."},
-          {"--associated_data", &options->associated_data,
-           "Text that is not sent, but that decryption must be given too."},
-          {"--associated_data_file", &options->associated_data_file, "The same, from a file."},
-          ForceFlag(&options->force),
-      });
-  return {"encrypt", "Encrypt a message with a public key file.", flags,
+  const Flag key_id{"--key_id", &options->key_id,
+                    "The key's full id, if its file does not give it; HPKE and McBits need none. "
+                    "With --server, a full id or a name."};
+  return {"encrypt", "Encrypt a message, with a public key file or through a server.",
+          JoinFlags({RecipientFlags(options->recipient),
+                     {key_id},
+                     ItemFlags(options->items, "The plaintext, at most 1 MiB",
+                               "Where to write the message"),
+                     options->message.Flags(),
+                     options->connection.FlagsInsteadOf("--public_key")}),
           [options] { return Encrypt(*options); }};
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/io/flags.h"
+#include "cli/io/json.h"
 #include "cli/io/output.h"
 #include "cli/io/table.h"
 #include "cli/offline/commands.h"
@@ -21,6 +22,7 @@ using Schemes = std::vector<const Scheme*>;
 struct Options {
   std::vector<std::string> names;
   bool all = false;
+  ListFormat format;
 };
 
 bool InShortList(const Scheme* scheme) { return scheme->info().in_short_list; }
@@ -71,14 +73,33 @@ std::string Describe(Schemes schemes) {
   return text + "Sizes are in bytes. pqbatch has had no outside audit.\n";
 }
 
+std::string AsJson(const Schemes& schemes) {
+  const auto size_or_null = [](size_t size) { return size > 0 ? JsonValue(size) : nullptr; };
+  std::vector<JsonObject> objects;
+  for (const Scheme* scheme : schemes) {
+    const SchemeInfo& info = scheme->info();
+    objects.push_back(
+        {{"name", info.name},
+         {"public_key_bytes", info.public_key_bytes},
+         {"private_key_bytes", info.private_key_bytes},
+         {"expanded_private_key_bytes", size_or_null(info.expanded_private_key_bytes)},
+         {"ciphertext_bytes", info.ciphertext_bytes},
+         {"secret_bytes", info.secret_bytes},
+         {"seed_bytes", size_or_null(info.standard_seed ? info.seed_bytes : 0)},
+         {"standing", info.standing}});
+  }
+  return FormatJson(objects);
+}
+
 absl::Status ShowSchemes(const Options& options) {
+  ASSIGN_OR_RETURN(const bool json, options.format.IsJson());
   Schemes schemes;
   for (const std::string& name : options.names) {
     ASSIGN_OR_RETURN(const Scheme* const scheme, SchemeOfFlag(name));
     schemes.push_back(scheme);
   }
-  if (!schemes.empty()) return Print(Describe(schemes));
-  if (options.all) return Print(Describe(AllSchemes()));
+  if (schemes.empty() && (options.all || json)) schemes = AllSchemes();
+  if (!schemes.empty()) return Print(json ? AsJson(schemes) : Describe(schemes));
   std::ranges::copy_if(AllSchemes(), std::back_inserter(schemes), InShortList);
   return Print(absl::StrCat(Describe(schemes),
                             "Every Classic McEliece variant makes the same hybrids; --all lists "
@@ -94,7 +115,8 @@ Command SchemesCommand() {
           "List the schemes, with their sizes and how far to trust them.",
           {
               {"SCHEME", &options->names, "Show only these."},
-              {"--all", &options->all, "List every hybrid too."},
+              {"--all", &options->all, "List every hybrid too, as JSON always does."},
+              options->format.AsFlag(),
           },
           [options] { return ShowSchemes(*options); }};
 }

@@ -10,5 +10,6 @@ cc_library(
         "//core/base:status",
         "//core/simd:isa",
         "//server",
+        "//util:log",
     ],
 )

@@ -7,6 +7,7 @@
 #include "core/base/status.h"
 #include "core/simd/isa.h"
 #include "server/server.h"
+#include "util/log.h"
 
 namespace pqbatch::cli {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 struct Settings {
   ServerOptions options;
   std::string isa = "auto";
+  std::string log_format = "text";
   std::vector<std::string> wrapping_key_files;
   ByteCount key_cache_size{options.key_cache_size};
   ByteCount max_queued_bytes{options.max_queued_bytes};
@@ -48,6 +50,7 @@ std::vector<Flag> FlagsOf(Settings& settings) {
       {"--policy", &o.policy,
        "JSON file of who may do what. Without it, every caller may do everything."},
       {"--audit_log", &o.audit_log, "File to append audit records to, or - for standard output."},
+      {"--log_format", &settings.log_format, "text, or json for one object on each line."},
 
       {"--workers", &o.workers,
        "Worker threads. 0 means one for each CPU that the process may use."},
@@ -85,6 +88,10 @@ std::vector<Flag> FlagsOf(Settings& settings) {
 }
 
 absl::Status Serve(Settings& settings) {
+  if (settings.log_format != "text" && settings.log_format != "json") {
+    return UsageError("--log_format takes text or json");
+  }
+  SetLogFormat(settings.log_format == "json" ? LogFormat::kJson : LogFormat::kText);
   ServerOptions& options = settings.options;
   const absl::StatusOr<Isa> isa = ParseIsa(settings.isa);
   if (absl::IsInvalidArgument(isa.status())) return UsageError(isa.status());

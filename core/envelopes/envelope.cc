@@ -12,8 +12,8 @@ absl::StatusOr<size_t> Envelope::SealedBytes(const Addressee& to, size_t plainte
                                              const Binding& binding) const {
   if (plaintext_bytes > kMaxPlaintextBytes) {
     return absl::InvalidArgumentError(absl::StrFormat(
-        "the plaintext is %d bytes, but the limit is %d; for more, encapsulate a secret and "
-        "encrypt under it yourself",
+        "the plaintext is %d bytes, but the limit is %d; for a file of any size, use age with "
+        "age-plugin-pqbatch: see docs/large-files.md",
         plaintext_bytes, kMaxPlaintextBytes));
   }
   if (!to.hpke && !binding.info.empty()) {

@@ -38,6 +38,9 @@ absl::StatusOr<std::vector<Address>> Address::Resolve(const std::string& text) {
 
   const size_t colon = rest.rfind(':');
   uint32_t port = 0;
+  if (rest.find("://") != absl::string_view::npos) {
+    return Invalid(text, "write HOST:PORT, and not a URL; --tls_cert is what turns on TLS");
+  }
   if (colon == absl::string_view::npos || colon == 0 ||
       !absl::SimpleAtoi(rest.substr(colon + 1), &port) || port > UINT16_MAX) {
     return Invalid(text, "write HOST:PORT, such as 127.0.0.1:50051 or [::1]:50051, or unix:PATH");

@@ -1,6 +1,8 @@
 import base64
+import hashlib
+import json
 
-from harness import run
+from harness import keygen, run
 from harness.site import ALICE
 
 
@@ -71,3 +73,49 @@ def test_mutual_tls(stock, serve, site, tmp_path, orders):
 def test_no_server(tmp_path):
     result = run("health", "--server", f"unix:{tmp_path}/none", status=1)
     assert b"UNAVAILABLE" in result.stderr and b"--server" in result.stderr
+
+
+def test_an_address_may_be_a_url(server, stock, serve, site):
+    for url in ["http://{}", "HTTP://{}/", "grpc://{}", "tcp://{}", "dns:///{}"]:
+        assert run("health", "--server", url.format(server.address)).stdout == b"SERVING\n"
+    secure = serve(stock[0], *site.flags("cert", "key")).address
+    trust = ["--tls_ca", site.directory / "ca"]
+    run("health", "--server", f"https://{secure}", *trust)
+    run("health", "--server", f"https://{server.address}", status=1)  # It means TLS by itself.
+    assert b"https://" in run("health", "--server", f"http://{secure}", *trust, status=2).stderr
+    for url in ["http://{}/v1", "ftp://{}", "https://me:secret@{}"]:
+        error = run("health", "--server", url.format(server.address), status=2).stderr
+        assert b"HOST:PORT" in error and b"secret" not in error
+    refused = run("serve", "--key_dir", stock[0], "--listen", "http://127.0.0.1:0", status=2)
+    assert b"not a URL" in refused.stderr
+
+
+def test_a_server_lists_and_exports_what_its_directory_does(key_dir, serve):
+    for scheme in ["mlkem768", "xwing", "mlkem512"]:
+        keygen(key_dir, "k", scheme)
+    run("keys", "disable", "k/2", "--key_dir", key_dir)
+    run("keys", "destroy", "k/3", "--key_dir", key_dir, "--yes")
+    remote = ["--server", serve(key_dir).address]
+    export = ["export", "--key_id", "k", "--out", "-"]
+    listing = ["keys", "list", "--format", "json"]
+    for command in [listing, listing[:2], export, [*export, "--format", "pem"]]:
+        assert run(*command, *remote).stdout == run(*command, "--key_dir", key_dir).stdout
+    keys = json.loads(run(*listing, *remote).stdout)
+    assert [(key["key_id"], key["scheme"], key["state"], key["primary"]) for key in keys] == [
+        ("k/1", "mlkem768", "enabled", True),
+        ("k/2", "xwing", "disabled", False),
+        ("k/3", "mlkem512", "destroyed", False),
+    ]
+    assert keys[0]["fingerprint"] == hashlib.sha256(run(*export, *remote).stdout).hexdigest()
+    assert run(*export, *remote, "--private", status=2).stdout == b""
+    assert b"not both" in run(*export, *remote, "--key_dir", key_dir, status=2).stderr
+    assert b"--server" in run(*export, status=2).stderr
+
+
+def test_encrypt_through_a_server(server):
+    command = ["encrypt", "--server", server.address, "--key_id", "orders"]
+    sealed = run(*command, "--associated_data", "label", stdin=b"text")
+    assert sealed.stderr == b"pqbatch: encrypted to orders/1\n"
+    opened = server.client.Decrypt(key_id="orders", message=sealed.stdout, associated_data=b"label")
+    assert opened.plaintext == b"text"
+    run(*command, "--fingerprint", "0" * 64, status=2)  # It could not be checked.

@@ -1,0 +1,281 @@
+#include "cli/client/remote.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/time/clock.h>
+#include <grpcpp/channel.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <functional>
+#include <iterator>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/schemes/registry.h"
+#include "grpc/health/v1/health.grpc.pb.h"
+#include "pqbatch/v1/kem.grpc.pb.h"
+#include "util/mutex.h"
+#include "util/refusal.h"
+
+namespace pqbatch::cli {
+namespace {
+
+using Stub = v1::KemService::Stub;
+using Strings = google::protobuf::RepeatedPtrField<std::string>;
+
+// For the copies of the associated data in one request, which has at most 8 MiB.
+constexpr size_t kMaxRepeatedBytes = 1 << 20;
+constexpr absl::Duration kFirstPause = absl::Milliseconds(5);
+constexpr absl::Duration kLongestPause = absl::Milliseconds(500);
+
+absl::Status Named(int code, const std::string& message) {
+  const auto status_code = static_cast<absl::StatusCode>(code);
+  return {status_code, absl::StrCat(absl::StatusCodeToString(status_code), ": ", message)};
+}
+
+void AddItems(Items items, Strings& field) {
+  for (const ByteView item : items) field.Add()->assign(AsText(item));
+}
+
+template <typename Request>
+Request MessageRequest(const std::string& key_id, const MessageOptions& options, size_t count) {
+  Request request;
+  request.set_key_id(key_id);
+  for (size_t i = 0; i < count && !options.associated_data().empty(); ++i) {
+    request.add_associated_data(options.associated_data());
+  }
+  if (options.hpke() != nullptr) {
+    request.mutable_hpke()->set_kdf_id(options.hpke()->kdf_id);
+    request.mutable_hpke()->set_aead_id(options.hpke()->aead_id);
+    request.mutable_hpke()->set_info(options.info());
+  }
+  return request;
+}
+
+// Wipes the response's copy of each value.
+template <typename Response, typename Result>
+absl::StatusOr<Results> TakeResults(Response& response, std::string* (Result::*field)(),
+                                    size_t count) {
+  Results results;
+  results.reserve(count);
+  for (Result& result : *response.mutable_results()) {
+    if (result.has_error()) {
+      results.emplace_back(Named(result.error().code(), result.error().message()));
+      continue;
+    }
+    std::string& value = *(result.*field)();
+    results.emplace_back(ConcatenateSecrets({AsBytes(value)}));
+    Wipe(value.data(), value.size());
+  }
+  if (results.size() == count) return results;
+  return absl::InternalError("the server's answer does not have one result for each item");
+}
+
+// Halves a batch until the server takes it. Each item adds `repeated_bytes` to a request.
+absl::StatusOr<Results> InParts(Items items, size_t repeated_bytes, const Converter& send) {
+  if (items.size() == 1 || items.size() * repeated_bytes <= kMaxRepeatedBytes) {
+    absl::StatusOr<Results> results = send(items);
+    if (ReasonOf(results.status()) != "too_large") return results;
+    if (items.size() == 1) return Results(1, results.status());
+  }
+  const size_t half = items.size() / 2;
+  ASSIGN_OR_RETURN(Results results, InParts(items.first(half), repeated_bytes, send));
+  ASSIGN_OR_RETURN(Results rest, InParts(items.subspan(half), repeated_bytes, send));
+  std::ranges::move(rest, std::back_inserter(results));
+  return results;
+}
+
+KeyState StateOf(const v1::Key& key) {
+  if (key.state() == v1::Key::ENABLED) return KeyState::kEnabled;
+  return key.state() == v1::Key::DESTROYED ? KeyState::kDestroyed : KeyState::kDisabled;
+}
+
+class GrpcRemote final : public Remote {
+ public:
+  GrpcRemote(const Connection& connection, const std::shared_ptr<grpc::Channel>& channel,
+             std::string route)
+      : connection_(connection), route_(std::move(route)), kem_(channel), health_(channel) {}
+
+  absl::StatusOr<Results> Decapsulate(const std::string& key_id, const std::string& fingerprint,
+                                      Items ciphertexts) override {
+    return InParts(ciphertexts, 0, [&](Items part) -> absl::StatusOr<Results> {
+      v1::BatchDecapsulateRequest request;
+      request.set_key_id(key_id);
+      request.set_fingerprint(fingerprint);
+      AddItems(part, *request.mutable_ciphertexts());
+      const bool stored_key = ParseKeyId(key_id).ok();
+      ASSIGN_OR_RETURN(auto response, Call(kem_, &Stub::BatchDecapsulate, request, stored_key));
+      return TakeResults(response, &v1::DecapsulateResult::mutable_shared_secret, part.size());
+    });
+  }
+
+  absl::StatusOr<Results> Decrypt(const std::string& key_id, const MessageOptions& options,
+                                  Items messages) override {
+    const auto send = [&](Items part) -> absl::StatusOr<Results> {
+      auto request = MessageRequest<v1::BatchDecryptRequest>(key_id, options, part.size());
+      AddItems(part, *request.mutable_messages());
+      ASSIGN_OR_RETURN(auto response, Call(kem_, &Stub::BatchDecrypt, request));
+      return TakeResults(response, &v1::DecryptResult::mutable_plaintext, part.size());
+    };
+    return InParts(messages, options.associated_data().size(), send);
+  }
+
+  absl::StatusOr<Results> Encrypt(const std::string& key_id, const MessageOptions& options,
+                                  Items plaintexts) override {
+    const auto send = [&](Items part) -> absl::StatusOr<Results> {
+      auto request = MessageRequest<v1::BatchEncryptRequest>(key_id, options, part.size());
+      AddItems(part, *request.mutable_plaintexts());
+      auto response = CallToOneKey(&Stub::BatchEncrypt, request, *request.mutable_key_id());
+      for (std::string& copy : *request.mutable_plaintexts()) Wipe(copy.data(), copy.size());
+      RETURN_IF_ERROR(response.status());
+      return TakeResults(*response, &v1::EncryptResult::mutable_message, part.size());
+    };
+    return InParts(plaintexts, options.associated_data().size(), send);
+  }
+
+  absl::StatusOr<Results> Rewrap(const std::string& key_id, const std::string& destination,
+                                 const MessageOptions& options, Items messages) override {
+    const auto send = [&](Items part) -> absl::StatusOr<Results> {
+      auto request = MessageRequest<v1::RewrapRequest>(key_id, options, part.size());
+      AddItems(part, *request.mutable_messages());
+      request.set_destination_key_id(destination);
+      ASSIGN_OR_RETURN(auto response,
+                       CallToOneKey(&Stub::Rewrap, request, *request.mutable_destination_key_id()));
+      return TakeResults(response, &v1::RewrapResult::mutable_message, part.size());
+    };
+    return InParts(messages, options.associated_data().size(), send);
+  }
+
+  void TellDestination(const std::string& asked) override {
+    const std::string used = Destination();
+    if (!used.empty() && used != asked) absl::FPrintF(stderr, "pqbatch: encrypted to %s\n", used);
+  }
+
+  absl::StatusOr<PublicKeyFile> GetPublicKey(const std::string& key_id) override {
+    v1::GetPublicKeyRequest request;
+    request.set_key_id(key_id);
+    ASSIGN_OR_RETURN(const auto response, Call(kem_, &Stub::GetPublicKey, request));
+    ASSIGN_OR_RETURN(const Scheme* const scheme, FindScheme(response.scheme()));
+    const ByteView key = AsBytes(response.public_key());
+    RETURN_IF_ERROR(scheme->CheckPublicKey(key));
+    return PublicKeyFile{scheme, response.key_id(), {key.begin(), key.end()}};
+  }
+
+  absl::StatusOr<std::vector<KeyEntry>> ListKeys() override {
+    std::vector<KeyEntry> entries;
+    v1::ListKeysRequest request;
+    do {
+      ASSIGN_OR_RETURN(const auto page, Call(kem_, &Stub::ListKeys, request));
+      for (const v1::Key& key : page.keys()) {
+        KeyEntry& entry = entries.emplace_back();
+        ASSIGN_OR_RETURN(entry.id, ParseKeyId(key.key_id()));
+        entry.scheme = key.scheme();
+        entry.fingerprint = key.fingerprint();
+        entry.create_time = absl::FromUnixSeconds(key.create_time().seconds());
+        entry.state = StateOf(key);
+        entry.primary = key.primary();
+      }
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    return entries;
+  }
+
+  absl::StatusOr<std::string> CheckHealth(const std::string& service) override {
+    namespace health = grpc::health::v1;
+    health::HealthCheckRequest request;
+    request.set_service(service);
+    ASSIGN_OR_RETURN(const auto response, Call(health_, &health::Health::Stub::Check, request));
+    return health::HealthCheckResponse::ServingStatus_Name(response.status());
+  }
+
+ private:
+  template <typename Service, typename Request, typename Response>
+  using Method = grpc::Status (Service::*)(grpc::ClientContext*, const Request&, Response*);
+
+  template <typename Service, typename Request, typename Response>
+  absl::StatusOr<Response> Call(Service& stub, Method<Service, Request, Response> method,
+                                const Request& request, bool repeatable = true) {
+    Response response;
+    RETURN_IF_ERROR(Persist(repeatable, [&](grpc::ClientContext& context) {
+      return (stub.*method)(&context, request, &response);
+    }));
+    return response;
+  }
+
+  // `key_id` is the request's field for the key that the new messages are under.
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> CallToOneKey(Method<Stub, Request, Response> method,
+                                        const Request& request, std::string& key_id) {
+    if (const std::string settled = Destination(); !settled.empty()) key_id = settled;
+    ASSIGN_OR_RETURN(Response response, Call(kem_, method, request));
+    key_id = Destination(response.key_id());
+    if (key_id == response.key_id()) return response;
+    return Call(kem_, method, request);
+  }
+
+  // The first id that was proposed, or else empty.
+  std::string Destination(const std::string& proposed = "") {
+    const MutexLock lock(mutex_);
+    if (destination_.empty()) destination_ = proposed;
+    return destination_;
+  }
+
+  absl::Status Persist(bool repeatable,
+                       const std::function<grpc::Status(grpc::ClientContext&)>& attempt) {
+    const absl::Time deadline = absl::Now() + connection_.timeout();
+    for (absl::Duration pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
+      grpc::ClientContext context;
+      context.set_deadline(absl::ToChronoTime(deadline));
+      if (!route_.empty()) context.AddMetadata("pqbatch-route", route_);
+      const absl::Status status = Explain(attempt(context), context);
+      if (status.ok()) has_answered_ = true;
+      const bool may_pass = ReasonOf(status) == "queue_full" ||
+                            (absl::IsUnavailable(status) && repeatable && has_answered_);
+      if (!may_pass || absl::Now() + 2 * pause > deadline) return status;
+      absl::SleepFor(pause);
+    }
+  }
+
+  absl::Status Explain(const grpc::Status& outcome, const grpc::ClientContext& context) const {
+    if (outcome.ok()) return absl::OkStatus();
+    std::string message = outcome.error_message();
+    if (outcome.error_code() == grpc::UNAVAILABLE) {
+      absl::StrAppend(&message, "; check that a server runs at ", connection_.server(),
+                      " (--server), and that the --tls flags fit it");
+    } else if (outcome.error_code() == grpc::DEADLINE_EXCEEDED) {
+      absl::StrAppend(&message, "; a longer --timeout may help");
+    }
+    absl::Status status = Named(outcome.error_code(), message);
+    const auto& trailers = context.GetServerTrailingMetadata();
+    if (const auto reason = trailers.find(kReasonKey); reason != trailers.end()) {
+      status.SetPayload(kReasonKey,
+                        absl::Cord(std::string(reason->second.begin(), reason->second.end())));
+    }
+    return status;
+  }
+
+  const Connection& connection_;
+  const std::string route_;
+  Stub kem_;
+  grpc::health::v1::Health::Stub health_;
+  std::atomic<bool> has_answered_ = false;
+  Mutex mutex_;
+  std::string destination_ GUARDED_BY(mutex_);
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Remote>> Remote::Open(const Connection& connection,
+                                                     const std::string& route) {
+  // gRPC aborts on a header that it cannot send.
+  if (!std::ranges::all_of(route, absl::ascii_isgraph)) {
+    return UsageError("--route must be as GenerateEphemeralKeys gave it");
+  }
+  ASSIGN_OR_RETURN(const auto channel, connection.Open());
+  return std::make_unique<GrpcRemote>(connection, channel, route);
+}
+
+}  // namespace pqbatch::cli
