@@ -3,14 +3,17 @@
 
 DEBIAN13_TAR=${DEBIAN13_TAR:-$CACHE/debian13.tar} # Set it to use one that is already made.
 
-need_debian13_tar() {
-  [[ -f $DEBIAN13_TAR ]] && return
+# need_debian_tar SUITE FILE
+need_debian_tar() {
+  [[ -f $2 ]] && return
   need_packages mmdebstrap debian-archive-keyring
-  say "bootstrapping Debian 13 into $DEBIAN13_TAR"
-  mkdir -p "${DEBIAN13_TAR%/*}"
-  as_root mmdebstrap --quiet --mode=root --variant=apt --format=tar trixie - >"$DEBIAN13_TAR.part"
-  mv "$DEBIAN13_TAR.part" "$DEBIAN13_TAR"
+  say "bootstrapping Debian $1 into $2"
+  mkdir -p "${2%/*}"
+  as_root mmdebstrap --quiet --mode=root --variant=apt --format=tar "$1" - >"$2.part"
+  mv "$2.part" "$2"
 }
+
+need_debian13_tar() { need_debian_tar trixie "$DEBIAN13_TAR"; }
 
 # need_debian13_root DIR PACKAGE...: a root with these packages, none of whose services is started.
 need_debian13_root() {

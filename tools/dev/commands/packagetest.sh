@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Makes the packages, and installs and runs each in a freshly bootstrapped Debian, as root.
+set -euo pipefail
+source tools/dev/packages.sh
+source tools/dev/debian13.sh
+
+./dev package >&2
+# shellcheck source=/dev/null
+source /etc/os-release # A .deb is for the release that built it.
+base=$CACHE/debian$VERSION_ID.tar
+need_debian_tar "$VERSION_CODENAME" "$base"
+need_packages iproute2
+
+root=$(mktemp -d "$CACHE/packagetest.XXXXXX")
+trap 'as_root rm -rf --one-file-system "$root"' EXIT
+as_root tar -xf "$base" -C "$root"
+as_root install -m 0644 /etc/resolv.conf /etc/hosts "$root/etc"
+as_root cp dist/pqbatch_*.deb dist/pqbatch-*-linux-*.tar.gz tests/package/inside.sh "$root/opt"
+
+# step NAME [UNSHARE_OPTION]: no process or mount outlives it.
+step() {
+  say "$1"
+  # shellcheck disable=SC2016 # The inner shell expands them.
+  as_root unshare --pid --kill-child --mount-proc="$root/proc" "${@:2}" sh -ec '
+    if [ "$2" = --net ]; then ip link set lo up; fi
+    exec env -i PATH=/usr/sbin:/usr/bin /usr/sbin/chroot "$0" bash /opt/inside.sh "$1"' "$root" "$@"
+}
+
+step run_tarball --net
+step install_deb
+step run_deb --net
+step purge_deb --net
+say "the tarball and the .deb both install and serve"
