@@ -17,6 +17,16 @@ cc_library(
 )
 
 cc_library(
+    name = "fingerprint",
+    srcs = ["fingerprint.cc"],
+    hdrs = ["fingerprint.h"],
+    deps = [
+        "//util:log",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
     name = "key_admin",
     srcs = ["key_admin.cc"],
     hdrs = ["key_admin.h"],
@@ -24,6 +34,7 @@ cc_library(
         ":key_directory",
         ":key_id",
         ":state_file",
+        ":versions",
         ":wrapping_key",
         "//core/base:constant_time",
         "//core/base:status",
@@ -117,6 +128,7 @@ cc_library(
     srcs = ["key_set.cc"],
     hdrs = ["key_set.h"],
     deps = [
+        ":fingerprint",
         ":key_id",
         "//core/base:hash",
         "//core/base:secret",
@@ -144,6 +156,16 @@ cc_library(
         "//core/base:bytes",
         "//core/base:hash",
         "@system//:absl",
+    ],
+)
+
+cc_library(
+    name = "versions",
+    srcs = ["versions.cc"],
+    hdrs = ["versions.h"],
+    deps = [
+        ":key_history",
+        ":name_state",
     ],
 )
 

@@ -10,13 +10,16 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <vector>
 
+#include "core/base/constant_time.h"
 #include "core/base/status.h"
 #include "keystore/key_directory.h"
 #include "keystore/state_file.h"
+#include "keystore/versions.h"
 #include "util/files.h"
 
 namespace pqbatch {
@@ -50,14 +53,9 @@ absl::StatusOr<NameFiles> ReadCurrent(const std::string& directory, const std::s
   return files;
 }
 
-// Damaged files count, and so does every version that the state remembers.
 absl::StatusOr<KeyId> NextId(const NameFiles& files) {
-  const NameState& state = *files.state;
-  const std::string& name = state.name;
-  uint32_t last = state.primary.value > 1 ? state.primary.value : 0;
-  if (!state.disabled.empty()) last = std::max(last, state.disabled.rbegin()->first);
-  if (!state.destroyed.empty()) last = std::max(last, state.destroyed.rbegin()->first);
-  if (!files.keys.empty()) last = std::max(last, files.keys.rbegin()->first);
+  const std::string& name = files.state->name;
+  const uint32_t last = LastVersion(files);
   if (last < kMaxKeyVersion) return KeyId{name, last + 1};
   return absl::OutOfRangeError(
       absl::StrFormat("key '%s' has used its last version number; choose another name", name));
@@ -142,6 +140,40 @@ Tombstone MakeTombstone(const std::string& directory, const KeyId& id) {
   const absl::StatusOr<KeyMetadata> metadata = ReadKeyMetadata(directory, id);
   if (!metadata.ok()) return {};
   return {metadata->scheme, Fingerprint(metadata->public_key_sha256), metadata->create_time};
+}
+
+// The file as it is to be under `new_key`, or nothing if it is so already.
+absl::StatusOr<SecretBytes> EncryptAgain(const KeyFile& file, std::span<const WrappingKey> keys,
+                                         const WrappingKey& new_key) {
+  ASSIGN_OR_RETURN(const LockedBytes private_key, ExtractPrivateKey(file, keys));
+  if (std::ranges::equal(file.wrapping_key_id, new_key.id())) return SecretBytes();
+  SecretBytes bytes = EncodeKeyFile(file.metadata, private_key, &new_key);
+  // It is about to replace what may be the only copy.
+  ASSIGN_OR_RETURN(const KeyFile written, ParseKeyFile(bytes));
+  ASSIGN_OR_RETURN(const LockedBytes read_back, ExtractPrivateKey(written, {&new_key, 1}));
+  // Public: only faulty hardware makes them differ.
+  if (Declassified(MaskIfBytesEqual(read_back, private_key))) return bytes;
+  return absl::InternalError("its new encryption does not give the key back; test this machine");
+}
+
+// Returns whether the file had to change.
+absl::StatusOr<bool> ProtectKey(const std::string& directory, const KeyId& id,
+                                std::span<const WrappingKey> keys, const WrappingKey& new_key) {
+  SecretBytes bytes;
+  RETURN_IF_ERROR(WithKeyFile(directory, id, [&](const KeyFile& file) -> absl::Status {
+    ASSIGN_OR_RETURN(bytes, EncryptAgain(file, keys, new_key));
+    return absl::OkStatus();
+  }));
+  if (bytes.empty()) return false;
+  const std::string path = KeyPath(directory, id);
+  if (std::error_code error; std::filesystem::is_symlink(path, error)) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "%s is a symbolic link, and its target would stay as it is; protect the directory that "
+        "holds the file itself",
+        path));
+  }
+  RETURN_IF_ERROR(WriteFileAtomically(path, bytes, kFileMode, IfExists::kInherit));
+  return true;
 }
 
 }  // namespace
@@ -230,6 +262,39 @@ absl::Status RecoverName(const std::string& directory, const KeyId& primary,
   }
   RETURN_IF_ERROR(ReadKeyMetadata(directory, primary).status());
   return Commit(directory, state);
+}
+
+absl::Status ReserveVersions(const std::string& directory, const KeyId& last) {
+  ASSIGN_OR_RETURN(const Descriptor lock, Lock(directory));
+  ASSIGN_OR_RETURN(NameFiles files, ReadCurrent(directory, last.name));
+  NameState& state = *files.state;
+  for (const VersionRange& range : UnaccountedVersions(files, last.version)) {
+    state.reserved.insert(range);
+  }
+  state.generation = GenerationAfter(state.generation);
+  return Commit(directory, state);
+}
+
+absl::StatusOr<Protected> ProtectKeys(const std::string& directory,
+                                      std::vector<WrappingKey> wrapping_keys,
+                                      const WrappingKey& new_key) {
+  wrapping_keys.push_back(new_key);
+  ASSIGN_OR_RETURN(const Descriptor lock, Lock(directory));
+  ASSIGN_OR_RETURN(const std::vector<std::string> files, ListDirectory(directory));
+  Protected result;
+  for (const std::string& file : files) {
+    const std::optional<KeyId> id = ParseKeyFileName(file);
+    if (!id) continue;
+    const absl::StatusOr<bool> changed = ProtectKey(directory, *id, wrapping_keys, new_key);
+    if (changed.ok()) {
+      ++(*changed ? result.changed : result.unchanged);
+    } else {
+      result.failures.push_back(changed.status());
+    }
+  }
+  // A run that was killed may have left its last file in place, but not yet on disk.
+  RETURN_IF_ERROR(SyncDirectory(directory));
+  return result;
 }
 
 }  // namespace pqbatch

@@ -1,14 +1,16 @@
 // Changing a key directory. Writers take turns by a lock on the directory, and each step is one
 // atomic write, so neither a crash nor a full disk nor a rival can lose or overwrite a key.
-// All but RecoverName refuse a name whose state file is bad or out of date.
+// All but RecoverName and ProtectKeys refuse a name whose state file is bad or out of date.
 #pragma once
 
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "core/schemes/scheme.h"
 #include "keystore/key_id.h"
@@ -39,5 +41,20 @@ absl::Status DestroyKey(const std::string& directory, const KeyId& id);
 // was destroyed stays so.
 absl::Status RecoverName(const std::string& directory, const KeyId& primary,
                          const std::set<uint32_t>& also_enabled);
+
+// Records that no new key may have the number of `last`, or a lower one. The name may be new.
+absl::Status ReserveVersions(const std::string& directory, const KeyId& last);
+
+struct Protected {
+  size_t changed = 0;
+  size_t unchanged = 0;                // Intact, and under the new key already.
+  std::vector<absl::Status> failures;  // Each names its file.
+};
+
+// Replaces each key file, whatever its state, with one that is encrypted under `new_key` and
+// otherwise the same. At every moment each file is whole, and under its old key or the new one.
+absl::StatusOr<Protected> ProtectKeys(const std::string& directory,
+                                      std::vector<WrappingKey> wrapping_keys,
+                                      const WrappingKey& new_key);
 
 }  // namespace pqbatch

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "core/base/status.h"
@@ -31,31 +31,12 @@ absl::Status WrongName(const std::string& holds, const std::string& file_name) {
       absl::StrFormat("it belongs to '%s'; its name must be %s", holds, file_name));
 }
 
-// Calls `use` while the file's bytes are in memory.
-absl::Status WithKeyFile(const std::string& directory, const KeyId& id,
-                         const std::function<absl::Status(const KeyFile&)>& use) {
-  const std::string path = absl::StrCat(directory, "/", KeyFileName(id));
-  ASSIGN_OR_RETURN(const SecretBytes bytes, ReadFile(path, kMaxKeyFileBytes));
-  const absl::StatusOr<KeyFile> file = ParseKeyFile(bytes);
-  if (!file.ok()) return InFile(path, file.status());
-  const KeyId& held = file->metadata.id;
-  return InFile(path, held == id ? use(*file) : WrongName(held.ToString(), KeyFileName(held)));
-}
-
 // Whether other users can reach the file, through its directory, and read it.
 bool OpenToAll(const std::string& directory, const KeyId& id) {
   struct stat facts{};
   return stat(directory.c_str(), &facts) == 0 && (facts.st_mode & S_IXOTH) != 0 &&
          stat(absl::StrCat(directory, "/", KeyFileName(id)).c_str(), &facts) == 0 &&
          (facts.st_mode & S_IROTH) != 0;
-}
-
-// Kubernetes swaps the link ..data at once, but makes and removes the links beside it one by one.
-std::string CurrentView(const std::string& directory) {
-  std::error_code error;
-  const std::filesystem::path root(directory);
-  const std::filesystem::path target = std::filesystem::read_symlink(root / "..data", error);
-  return error ? root : root / target;
 }
 
 // One pass over a directory. The listing comes before the states, and a writer puts a state in
@@ -88,7 +69,12 @@ class Scan {
   };
 
   absl::Status List() {
-    ASSIGN_OR_RETURN(const std::vector<std::string> files, ListDirectory(directory_));
+    // A listing may miss a file that is being replaced, as `keys protect` does once to each.
+    std::set<std::string> files;
+    for (int pass = 0; pass < 2; ++pass) {
+      ASSIGN_OR_RETURN(const std::vector<std::string> listed, ListDirectory(directory_));
+      files.insert(listed.begin(), listed.end());
+    }
     for (const std::string& file : files) {
       if (const std::optional<KeyId> id = ParseKeyFileName(file)) {
         listing_[id->name].versions.push_back(id->version);
@@ -148,6 +134,16 @@ class Scan {
 };
 
 }  // namespace
+
+absl::Status WithKeyFile(const std::string& directory, const KeyId& id,
+                         const std::function<absl::Status(const KeyFile&)>& use) {
+  const std::string path = absl::StrCat(directory, "/", KeyFileName(id));
+  ASSIGN_OR_RETURN(const SecretBytes bytes, ReadFile(path, kMaxKeyFileBytes));
+  const absl::StatusOr<KeyFile> file = ParseKeyFile(bytes);
+  if (!file.ok()) return InFile(path, file.status());
+  const KeyId& held = file->metadata.id;
+  return InFile(path, held == id ? use(*file) : WrongName(held.ToString(), KeyFileName(held)));
+}
 
 absl::StatusOr<NameState> ReadState(const std::string& directory, const std::string& name) {
   const std::string path = absl::StrCat(directory, "/", StateFileName(name));

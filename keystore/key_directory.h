@@ -27,6 +27,10 @@ absl::StatusOr<KeyMetadata> ReadKeyMetadata(const std::string& directory, const 
 absl::StatusOr<StoredKeyPtr> ReadStoredKey(const std::string& directory, const KeyId& id,
                                            std::span<const WrappingKey> wrapping_keys);
 
+// Calls `use` while the file's bytes are in memory. Errors name the file, those of `use` too.
+absl::Status WithKeyFile(const std::string& directory, const KeyId& id,
+                         const std::function<absl::Status(const KeyFile&)>& use);
+
 // Finds the file's scheme, and takes out its private key.
 absl::StatusOr<StoredKeyPtr> MakeStoredKey(const KeyFile& file,
                                            std::span<const WrappingKey> wrapping_keys);

@@ -169,10 +169,9 @@ absl::StatusOr<LockedBytes> ExtractPrivateKey(const KeyFile& file,
     return std::ranges::equal(key.id(), file.wrapping_key_id);
   });
   if (wrapping_key == wrapping_keys.end()) {
-    return absl::UnauthenticatedError(
-        wrapping_keys.empty()
-            ? "it is encrypted; give its wrapping key with --wrapping_key_file"
-            : "it is encrypted under another wrapping key; give that one with --wrapping_key_file");
+    return absl::UnauthenticatedError(absl::StrFormat(
+        "it is encrypted%s; give its wrapping key with --wrapping_key_file or --wrapping_key_dir",
+        wrapping_keys.empty() ? "" : " under another wrapping key"));
   }
   LockedBytes private_key(file.body.size() - kTagBytes);
   if (ChaChaOpen(wrapping_key->FileKey(file.salt).bytes(), file.header,

@@ -1,14 +1,13 @@
 #include "keystore/key_set.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "core/base/status.h"
+#include "keystore/fingerprint.h"
 #include "util/log.h"
 
 namespace pqbatch {
@@ -19,21 +18,6 @@ absl::Status Unknown(std::string_view id) {
       "there is no key %s; ListKeys shows the keys that are served, and the server's log names any "
       "file that it skipped",
       Quoted(id)));
-}
-
-absl::Status CheckFingerprint(const StoredKey& key, std::string_view fingerprint) {
-  if (absl::EqualsIgnoreCase({fingerprint.data(), fingerprint.size()}, key.fingerprint)) {
-    return absl::OkStatus();
-  }
-  if (fingerprint.size() != key.fingerprint.size() ||
-      !std::ranges::all_of(fingerprint, absl::ascii_isxdigit)) {
-    return absl::InvalidArgumentError(
-        absl::StrFormat("%s is not a fingerprint: give the public key's SHA-256 as 64 hex digits",
-                        Quoted(fingerprint)));
-  }
-  return absl::FailedPreconditionError(absl::StrFormat(
-      "key '%s' has the fingerprint %s, not %s; use the key that the ciphertext was made for",
-      key.id, key.fingerprint, std::string(fingerprint)));
 }
 
 }  // namespace
@@ -65,8 +49,10 @@ absl::StatusOr<StoredKeyPtr> KeySet::Find(std::string_view id, std::string_view 
     return absl::FailedPreconditionError(absl::StrFormat(
         "key %s is disabled; `pqbatch keys enable` puts it back in service", Quoted(id)));
   }
-  if (!fingerprint.empty()) RETURN_IF_ERROR(CheckFingerprint(*entry->key, fingerprint));
-  return entry->key;
+  if (fingerprint.empty()) return entry->key;
+  const absl::Status pin = CheckFingerprint(entry->key->fingerprint, fingerprint);
+  if (pin.ok()) return entry->key;
+  return absl::Status(pin.code(), absl::StrFormat("key %s: %s", Quoted(id), pin.message()));
 }
 
 absl::StatusOr<StoredKeyPtr> KeySet::FindOrPrimary(std::string_view id_or_name) const {

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -38,6 +39,14 @@ struct Tombstone {
   absl::Time create_time = absl::UnixEpoch();
 };
 
+// Both ends count.
+struct VersionRange {
+  uint32_t first;
+  uint32_t last;
+
+  friend auto operator<=>(const VersionRange&, const VersionRange&) = default;
+};
+
 // The defaults are the state of a name that has no state file.
 struct NameState {
   std::string name;
@@ -45,6 +54,7 @@ struct NameState {
   Choice<uint32_t> primary = {0, 1};
   std::map<uint32_t, Choice<bool>> disabled = {};  // False for a version that was enabled again.
   std::map<uint32_t, Tombstone> destroyed = {};    // For good, whatever `disabled` says.
+  std::set<VersionRange> reserved = {};  // Never given to a new key. Servers take no notice.
 
   bool IsDisabled(uint32_t version) const;
 };

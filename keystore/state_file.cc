@@ -45,6 +45,10 @@ void ReadLine(const std::vector<std::string>& words, NameState& state) {
   if (words[0] == "generation") state.generation = ParseGeneration(words[1]).value_or(0);
   const std::optional<uint32_t> version = ParseKeyVersion(words[1]);
   if (!version) return;
+  if (words[0] == "reserved" && words.size() == 3 && state.generation >= kFirstGeneration) {
+    const uint32_t last = ParseKeyVersion(words[2]).value_or(0);
+    if (last >= *version) state.reserved.insert({*version, last});
+  }
   const uint64_t made_in = words.size() == 3 ? ParseGeneration(words[2]).value_or(0) : 0;
   if (made_in > state.generation) return;
   if (words[0] == "primary") state.primary = {made_in, *version};
@@ -74,6 +78,9 @@ std::string EncodeStateFile(const NameState& state) {
   for (const auto& [version, tombstone] : state.destroyed) {
     absl::StrAppend(&text, "destroyed ", version, " ", tombstone.scheme, " ", tombstone.fingerprint,
                     " ", absl::ToUnixSeconds(tombstone.create_time), "\n");
+  }
+  for (const VersionRange& range : state.reserved) {
+    absl::StrAppend(&text, "reserved ", range.first, " ", range.last, "\n");
   }
   return text + ChecksumLine(text);
 }

@@ -5,6 +5,7 @@
 #include <absl/time/time.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ inline constexpr char kDefaultAddress[] = "127.0.0.1:50051";
 struct ServerOptions {
   std::string key_dir;
   std::vector<WrappingKey> wrapping_keys;
+  std::string wrapping_key_dir;
+  // Reads that directory, as KeyRingOptions asks. The forms of users' files are the commands' job.
+  std::function<absl::Status(std::vector<WrappingKey>&)> add_wrapping_keys;
   uint64_t key_cache_size = 256 << 20;
   bool allow_reusable_qcmdpc_keys = false;
 

@@ -97,7 +97,8 @@ class Server {
   absl::Status Start() {
     RETURN_IF_ERROR(SelfTest(options_.isa));
     RETURN_IF_ERROR(LoadAccessControl());
-    RETURN_IF_ERROR(reloader_.Add("keys", {options_.key_dir}, [this] { return LoadKeys(); }));
+    RETURN_IF_ERROR(reloader_.Add("keys", {options_.key_dir, options_.wrapping_key_dir},
+                                  [this] { return LoadKeys(); }));
     RETURN_IF_ERROR(Bind());
     StartWorkers();
     RETURN_IF_ERROR(ServeMetrics());
@@ -198,6 +199,7 @@ class Server {
       ASSIGN_OR_RETURN(
           key_ring_, KeyRing::Open({.directory = options_.key_dir,
                                     .wrapping_keys = std::move(options_.wrapping_keys),
+                                    .add_wrapping_keys = options_.add_wrapping_keys,
                                     .allow_single_use_keys = options_.allow_reusable_qcmdpc_keys}));
     } else {
       status = key_ring_->Reload();  // A fault in one name leaves the others' changes in force.

@@ -6,6 +6,15 @@ package(default_visibility = [
 ])
 
 cc_library(
+    name = "algorithm_name",
+    srcs = ["algorithm_name.cc"],
+    hdrs = ["algorithm_name.h"],
+    deps = [
+        "@system//:crypto",
+    ],
+)
+
+cc_library(
     name = "change_detector",
     srcs = ["change_detector.cc"],
     hdrs = ["change_detector.h"],

@@ -28,23 +28,22 @@ std::string Parent(const std::string& path) {
   return parent.empty() ? "." : parent;
 }
 
-// Puts the directory's entries on disk. Some file systems cannot, and a directory that may be
-// written but not read cannot be opened.
-absl::Status SyncDirectory(const std::string& path) {
-  const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (directory.valid() ? fsync(directory.get()) == 0 || errno == EINVAL : errno == EACCES) {
-    return absl::OkStatus();
-  }
-  return FileError("sync", path);
-}
-
 bool Rename(const std::string& from, const std::string& to, IfExists if_exists) {
-  if (if_exists == IfExists::kReplace) return rename(from.c_str(), to.c_str()) == 0;
+  if (if_exists != IfExists::kFail) return rename(from.c_str(), to.c_str()) == 0;
   if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return true;
   // NFS, for one, lacks the flag. A link never replaces either.
   if ((errno != EINVAL && errno != ENOSYS) || link(from.c_str(), to.c_str()) != 0) return false;
   unlink(from.c_str());
   return true;
+}
+
+absl::Status InheritAccess(int fd, const std::string& path) {
+  struct stat facts{};
+  if (stat(path.c_str(), &facts) == 0 && fchown(fd, facts.st_uid, facts.st_gid) == 0 &&
+      fchmod(fd, facts.st_mode & ACCESSPERMS) == 0) {
+    return absl::OkStatus();
+  }
+  return FileError("keep the owner, group and mode of", path);
 }
 
 }  // namespace
@@ -107,6 +106,7 @@ absl::Status FillFileAtomically(const std::string& path,
   const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!file.valid()) return FileError("write", path);
   absl::Status status = fill(file.get());
+  if (status.ok() && if_exists == IfExists::kInherit) status = InheritAccess(file.get(), path);
   if (status.ok() && (fsync(file.get()) != 0 || !Rename(temporary, path, if_exists))) {
     status = FileError("write", path);
   }
@@ -119,6 +119,15 @@ absl::Status WriteFileAtomically(const std::string& path, ByteView contents, mod
                                  IfExists if_exists) {
   return FillFileAtomically(
       path, [&](int fd) { return WriteAll(fd, path, contents); }, mode, if_exists);
+}
+
+// Some file systems cannot, and a directory that may be written but not read cannot be opened.
+absl::Status SyncDirectory(const std::string& path) {
+  const Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (directory.valid() ? fsync(directory.get()) == 0 || errno == EINVAL : errno == EACCES) {
+    return absl::OkStatus();
+  }
+  return FileError("sync", path);
 }
 
 absl::Status RemoveFile(const std::string& path) {
@@ -135,6 +144,13 @@ absl::Status MakeDirectories(const std::string& path, mode_t mode) {
     RETURN_IF_ERROR(SyncDirectory(Parent(made)));
   }
   return absl::OkStatus();
+}
+
+std::string CurrentView(const std::string& directory) {
+  std::error_code error;
+  const std::filesystem::path root(directory);
+  const std::filesystem::path target = std::filesystem::read_symlink(root / "..data", error);
+  return error ? root : root / target;
 }
 
 absl::StatusOr<std::vector<std::string>> ListDirectory(const std::string& path) {

@@ -42,7 +42,8 @@ absl::StatusOr<SecretBytes> ReadToEnd(int fd, const std::string& name, size_t ma
 
 absl::Status WriteAll(int fd, const std::string& name, ByteView contents);
 
-enum class IfExists { kFail, kReplace };
+// With kInherit the file must exist, and its owner, group and mode pass to the new one.
+enum class IfExists { kFail, kReplace, kInherit };
 
 // Whenever the process or the machine stops, `path` is as it was or has all of `contents`. On
 // success it is on disk. The umask applies to `mode`. A crash may leave a file beside `path` whose
@@ -55,11 +56,18 @@ absl::Status FillFileAtomically(const std::string& path,
                                 IfExists if_exists);
 inline constexpr std::string_view kTemporaryPrefix = ".pqbatch-tmp-";
 
+// Puts the directory's entries on disk.
+absl::Status SyncDirectory(const std::string& path);
+
 // Removes a file, for good once this returns. A missing file is no error.
 absl::Status RemoveFile(const std::string& path);
 
 // Makes a directory and its missing parents, on disk once this returns.
 absl::Status MakeDirectories(const std::string& path, mode_t mode);
+
+// Where a directory's files are now. Kubernetes swaps the link ..data at once, but makes and
+// removes the links beside it one by one.
+std::string CurrentView(const std::string& directory);
 
 // Sorted names, without "." and "..".
 absl::StatusOr<std::vector<std::string>> ListDirectory(const std::string& path);

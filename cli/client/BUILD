@@ -32,6 +32,7 @@ cc_library(
         "//keystore:key_set",
         "//proto:health",
         "//proto:kem",
+        "//server/rpc:tls_files",
         "//util:mutex",
         "//util:refusal",
         "@system//:absl",

@@ -9,6 +9,7 @@
 
 #include "cli/io/input.h"
 #include "core/base/status.h"
+#include "server/rpc/tls_files.h"
 
 namespace pqbatch::cli {
 namespace {
@@ -110,6 +111,11 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Connection::Open() const {
   ASSIGN_OR_RETURN(options.pem_root_certs, ReadPem(tls_ca_));
   ASSIGN_OR_RETURN(options.pem_cert_chain, ReadPem(tls_cert_));
   ASSIGN_OR_RETURN(options.pem_private_key, ReadPem(tls_key_));
+  if (!tls_cert_.empty()) {
+    RETURN_IF_ERROR(
+        CheckTlsIdentity({tls_cert_, tls_key_, ""}, options.pem_cert_chain, options.pem_private_key)
+            .status());
+  }
   if (!tls_server_name_.empty()) arguments.SetSslTargetNameOverride(tls_server_name_);
   return grpc::CreateCustomChannel(target.address, grpc::SslCredentials(options), arguments);
 }

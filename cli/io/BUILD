@@ -87,6 +87,21 @@ cc_library(
 )
 
 cc_library(
+    name = "jwk",
+    srcs = ["jwk.cc"],
+    hdrs = ["jwk.h"],
+    deps = [
+        ":text_forms",
+        ":text_shape",
+        "//core/base:bytes",
+        "//core/base:secret",
+        "//core/base:status",
+        "//util:log",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
     name = "output",
     srcs = ["output.cc"],
     hdrs = ["output.h"],
@@ -128,6 +143,7 @@ cc_library(
     hdrs = ["text_forms.h"],
     deps = [
         ":text_shape",
+        ":unread_forms",
         "//core/base:bytes",
         "//core/base:constant_time",
         "//core/base:secret",
@@ -150,14 +166,43 @@ cc_library(
 )
 
 cc_library(
+    name = "unread_forms",
+    srcs = ["unread_forms.cc"],
+    hdrs = ["unread_forms.h"],
+    deps = [
+        ":text_shape",
+        "//core/base:bytes",
+        "@system//:absl",
+        "@system//:crypto",
+    ],
+)
+
+cc_library(
+    name = "wrapping_keys",
+    srcs = ["wrapping_keys.cc"],
+    hdrs = ["wrapping_keys.h"],
+    deps = [
+        ":input",
+        ":user_files",
+        "//cli:command",
+        "//core/base:status",
+        "//keystore:wrapping_key",
+        "//util:files",
+        "@system//:absl",
+    ],
+)
+
+cc_library(
     name = "user_files",
     srcs = ["user_files.cc"],
     hdrs = ["user_files.h"],
     deps = [
         ":age_keys",
         ":der_keys",
+        ":jwk",
         ":size_error",
         ":text_forms",
+        ":unread_forms",
         "//core/base:bytes",
         "//core/base:constant_time",
         "//core/base:secret",
@@ -169,6 +214,7 @@ cc_library(
         "//keystore:key_file",
         "//keystore:key_id",
         "//keystore:wrapping_key",
+        "//util:algorithm_name",
         "@system//:absl",
     ],
 )

@@ -21,6 +21,7 @@ constexpr uint8_t kOctetString = V_ASN1_OCTET_STRING;
 constexpr uint8_t kOid = V_ASN1_OBJECT;
 constexpr uint8_t kSequence = V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED;
 constexpr uint8_t kMlKemSeed = V_ASN1_CONTEXT_SPECIFIC;  // [0] IMPLICIT OCTET STRING.
+constexpr uint8_t kCertificateVersion = V_ASN1_CONTEXT_SPECIFIC | V_ASN1_CONSTRUCTED;  // [0].
 
 using OidPtr = std::unique_ptr<ASN1_OBJECT, decltype(&ASN1_OBJECT_free)>;
 
@@ -83,6 +84,17 @@ std::optional<DerKey> WithAlgorithm(DerKey::Kind kind, const Element& algorithm,
   return DerKey{kind, text, contents};
 }
 
+// The members of a certificate's SubjectPublicKeyInfo, or none.
+Elements CertifiedKey(const Element& signed_part) {
+  Elements fields = Split(signed_part.contents);
+  if (StartsWith(fields, {kCertificateVersion})) fields.erase(fields.begin());
+  // The serial number, the signature's algorithm, the issuer, the validity, the subject, the key.
+  if (!StartsWith(fields, {kInteger, kSequence, kSequence, kSequence, kSequence, kSequence})) {
+    return {};
+  }
+  return Split(fields[5].contents);
+}
+
 SecretBytes Copy(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
 
 SecretBytes Encode(uint8_t tag, std::initializer_list<ByteView> parts) {
@@ -114,13 +126,14 @@ std::optional<uint8_t> PrivateKeyTag(const Scheme& scheme) {
 }  // namespace
 
 std::optional<DerKey> ParseDerKey(ByteView der) {
-  const Elements members = Members(der);
+  Elements members = Members(der);
   if (StartsWith(members, {kInteger, kSequence, kOctetString})) {
     return WithAlgorithm(DerKey::kPrivate, members[1], members[2].contents);
   }
   if (StartsWith(members, {kSequence, kOctetString})) {
     return WithAlgorithm(DerKey::kEncryptedPrivate, members[0], members[1].contents);
   }
+  if (StartsWith(members, {kSequence, kSequence, kBitString})) members = CertifiedKey(members[0]);
   // A BIT STRING starts with the number of its unused bits.
   if (StartsWith(members, {kSequence, kBitString}) && !members[1].contents.empty() &&
       members[1].contents[0] == 0) {
@@ -140,7 +153,12 @@ UnwrappedKey UnwrapPrivateKey(ByteView contents, const Scheme& scheme) {
   if (scheme.IsPrivateKeySize(contents.size())) return {Copy(contents), {}};  // Botan, X-Wing.
   const Elements outer = Split(contents);
   if (outer.size() == 1 && (outer[0].tag == kOctetString || outer[0].tag == kMlKemSeed)) {
-    return {Copy(outer[0].contents), {}};
+    const ByteView key = outer[0].contents;
+    const size_t expanded = scheme.info().expanded_private_key_bytes;
+    if (expanded > 0 && key.size() == expanded + scheme.info().public_key_bytes) {
+      return {Copy(key.first(expanded)), {}, key.subspan(expanded)};  // oqs-provider.
+    }
+    return {Copy(key), {}};
   }
   const Elements members = Members(contents);
   if (members.size() == 2 && StartsWith(members, {kOctetString, kOctetString}) &&

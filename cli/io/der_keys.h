@@ -22,7 +22,7 @@ struct DerKey {
   ByteView contents;
 };
 
-// None if the input has neither structure.
+// None if the input has neither structure. A certificate gives its public key, and is not verified.
 std::optional<DerKey> ParseDerKey(ByteView der);
 
 // Null if the identifier is unknown.
@@ -30,7 +30,8 @@ const Scheme* SchemeOfOid(const std::string& oid);
 
 struct UnwrappedKey {
   SecretBytes key;
-  ByteView expanded_key;  // Where an ML-KEM file holds this as well as the seed.
+  ByteView expanded_key;     // Where an ML-KEM file holds this as well as the seed.
+  ByteView public_key = {};  // Where the file holds this too.
 };
 
 // Takes the key out of the wrapping that each library puts inside `contents`. The caller checks the

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "cli/command.h"
-#include "cli/io/user_files.h"
 #include "core/base/status.h"
 #include "util/files.h"
 
@@ -50,12 +49,20 @@ absl::StatusOr<SecretBytes> ReadInput(const std::string& path, size_t max_bytes)
   return ReadToEnd(input.file.get(), input.name, max_bytes);
 }
 
-absl::StatusOr<SecretBytes> ReadPrivateKey(const std::string& path, const Scheme& scheme) {
+absl::StatusOr<PrivateKeyFile> ReadPrivateKey(const std::string& path, const Scheme& scheme) {
   return ReadAndParse(path, [&](ByteView file) { return ParsePrivateKey(file, scheme); });
 }
 
 absl::StatusOr<SecretBytes> ReadSeed(const std::string& path, const Scheme& scheme) {
   return ReadAndParse(path, [&](ByteView file) { return ParseSeed(file, scheme); });
+}
+
+absl::StatusOr<Bytes> ReadCiphertext(const std::string& path, const Scheme& scheme) {
+  return ReadAndParse(path, [&](ByteView file) { return ParseCiphertext(file, scheme); });
+}
+
+absl::StatusOr<SecretBytes> ReadSharedSecret(const std::string& path, const Scheme& scheme) {
+  return ReadAndParse(path, [&](ByteView file) { return ParseSharedSecret(file, scheme); });
 }
 
 absl::StatusOr<PublicKeyFile> ReadPublicKey(const std::string& path, const Scheme* scheme) {

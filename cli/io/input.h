@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/io/user_files.h"
 #include "core/base/bytes.h"
 #include "core/base/secret.h"
 #include "core/schemes/scheme.h"
@@ -27,9 +28,11 @@ absl::StatusOr<Input> OpenInput(const std::string& path);
 // The bytes as they are, as for a plaintext.
 absl::StatusOr<SecretBytes> ReadInput(const std::string& path, size_t max_bytes);
 
-// Each has the size that `scheme` takes.
-absl::StatusOr<SecretBytes> ReadPrivateKey(const std::string& path, const Scheme& scheme);
+// Each has a size that `scheme` takes.
+absl::StatusOr<PrivateKeyFile> ReadPrivateKey(const std::string& path, const Scheme& scheme);
 absl::StatusOr<SecretBytes> ReadSeed(const std::string& path, const Scheme& scheme);
+absl::StatusOr<Bytes> ReadCiphertext(const std::string& path, const Scheme& scheme);
+absl::StatusOr<SecretBytes> ReadSharedSecret(const std::string& path, const Scheme& scheme);
 
 struct PublicKeyFile {
   const Scheme* scheme;

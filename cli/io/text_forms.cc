@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cli/io/text_shape.h"
+#include "cli/io/unread_forms.h"
 #include "core/base/constant_time.h"
 #include "core/base/status.h"
 #include "util/log.h"
@@ -77,13 +78,17 @@ absl::StatusOr<Decoded> DecodeDigits(ByteView text) {
     ASSIGN_OR_RETURN(SecretBytes bytes, DecodeHex(*digits));
     return Decoded{std::move(bytes), "hex"};
   }
-  RETURN_IF_ERROR(CheckAlphabet(text, 0, text.size()));
+  if (const absl::Status stray = CheckAlphabet(text, 0, text.size()); !stray.ok()) {
+    RETURN_IF_ERROR(RefuseUnreadText(value));
+    return stray;
+  }
   ASSIGN_OR_RETURN(SecretBytes bytes, DecodeBase64(value));
   return Decoded{std::move(bytes), "base64"};
 }
 
 constexpr std::string_view kPemBegin = "-----BEGIN ";
 constexpr std::string_view kPemEnd = "-----END ";
+constexpr std::string_view kCertificateLabel = "CERTIFICATE";
 constexpr std::string_view kSchemeNote = "pqbatch-scheme:";
 constexpr std::string_view kKeyIdNote = "pqbatch-key-id:";
 
@@ -125,22 +130,36 @@ absl::Status WrongPemLabel(ByteView text, std::string_view wanted) {
                       wanted.empty() ? "raw bytes, hex or base64" : "a " + Quoted(wanted)));
 }
 
+// Turns each \n and \r, as a JSON string or an environment file spells them, into blanks.
+SecretBytes WithoutEscapes(SecretBytes text) {
+  for (size_t at = 0; at + 1 < text.size(); ++at) {
+    if (Is(text[at], '\\') &&
+        DeclassifyShape(MaskIfEqual(text[at + 1], 'n') | MaskIfEqual(text[at + 1], 'r'))) {
+      text[at] = text[at + 1] = ' ';
+    }
+  }
+  return text;
+}
+
 absl::StatusOr<Decoded> DecodePem(ByteView text, std::string_view wanted) {
+  const auto has = [&](std::string_view label) {
+    return Find(text, PemLine(kPemBegin, label)) < text.size();
+  };
   const std::string own_label = OwnPemLabel(wanted);
-  const size_t standard_at = Find(text, PemLine(kPemBegin, wanted));
-  const size_t own_at = Find(text, PemLine(kPemBegin, own_label));
-  const size_t begin_at = std::min(standard_at, own_at);
-  if (wanted.empty() || begin_at == text.size()) return WrongPemLabel(text, wanted);
-  const bool own = begin_at == own_at;
-  const std::string_view label = own ? own_label : wanted;
+  const bool own = has(own_label);
+  const bool chain = wanted == kPublicKeyLabel && !own && !has(wanted);
+  std::string_view label = own ? own_label : wanted;
+  if (chain) label = kCertificateLabel;
+  if (wanted.empty() || !has(label)) return WrongPemLabel(text, wanted);
   const std::string begin = PemLine(kPemBegin, label);
+  const size_t begin_at = Find(text, begin);
   const size_t start = begin_at + begin.size();
   const ByteView rest = text.subspan(start);
   const size_t size = Find(rest, PemLine(kPemEnd, label));
   if (size == rest.size()) {
     return absl::InvalidArgumentError("it is a PEM file with no END line; give all of it");
   }
-  if (std::max(standard_at, own_at) != text.size() || Find(rest, begin) != rest.size()) {
+  if (!chain && ((own && has(wanted)) || Find(rest, begin) != rest.size())) {
     return absl::InvalidArgumentError("it holds more than one key; put each in a file of its own");
   }
   RETURN_IF_ERROR(CheckAlphabet(text, start, start + size));
@@ -184,8 +203,14 @@ absl::Status PasswordError() {
 
 absl::StatusOr<Decoded> DecodeText(ByteView file, std::string_view pem_label) {
   if (!IsText(file)) return Decoded{SecretBytes(file.begin(), file.end()), ""};
+  if (IsPem(file)) return DecodePem(WithoutEscapes(AsAscii(file)), pem_label);
+  return DecodeDigits(AsAscii(file));
+}
+
+bool IsPem(ByteView file) {
+  if (!IsText(file)) return false;
   const SecretBytes text = AsAscii(file);
-  return Find(text, kPemBegin) < text.size() ? DecodePem(text, pem_label) : DecodeDigits(text);
+  return Find(text, kPemBegin) < text.size();
 }
 
 std::string OwnPemLabel(std::string_view label) { return "PQBATCH " + std::string(label); }

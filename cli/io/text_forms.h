@@ -42,7 +42,12 @@ SecretBytes EncodePem(const PemNotes& notes, std::string_view label, ByteView by
 // around the whole. Hex may have either case, a leading 0x, and colons. Base64 may be URL-safe, and
 // lack its padding. Text that is all hex digits is hex. Of a PEM file, the one block labelled
 // `pem_label` or OwnPemLabel(pem_label) is taken; if `pem_label` is empty, PEM is an error.
+// Its line ends may be spelt \n, as in a JSON string. In place of a public key's block, the first
+// certificate's is taken.
 absl::StatusOr<Decoded> DecodeText(ByteView file, std::string_view pem_label = {});
+
+// Whether DecodeText would take the file for PEM.
+bool IsPem(ByteView file);
 
 // Digits of either alphabet, with or without padding, and nothing else.
 absl::StatusOr<SecretBytes> DecodeBase64(ByteView text);

@@ -10,8 +10,10 @@
 
 #include "cli/io/age_keys.h"
 #include "cli/io/der_keys.h"
+#include "cli/io/jwk.h"
 #include "cli/io/size_error.h"
 #include "cli/io/text_forms.h"
+#include "cli/io/unread_forms.h"
 #include "core/base/constant_time.h"
 #include "core/base/status.h"
 #include "core/schemes/qcmdpc/schemes.h"
@@ -20,21 +22,37 @@
 #include "core/simd/isa.h"
 #include "keystore/key_file.h"
 #include "keystore/key_id.h"
+#include "util/algorithm_name.h"
 
 namespace pqbatch::cli {
 namespace {
 
 constexpr size_t kStackBytes = 8 << 10;  // More than decoding uses.
 
-absl::Status CheckKind(const DerKey& key, DerKey::Kind wanted) {
-  if (key.kind == wanted) return absl::OkStatus();
+absl::Status CheckKind(DerKey::Kind kind, DerKey::Kind wanted) {
+  if (kind == wanted) return absl::OkStatus();
   if (wanted == DerKey::kPublic) {
     return absl::InvalidArgumentError("it is a private key, but this needs the public key");
   }
-  if (key.kind == DerKey::kPublic) {
+  if (kind == DerKey::kPublic) {
     return absl::InvalidArgumentError("it is a public key, but this needs the private key");
   }
   return PasswordError();
+}
+
+absl::Status CheckPublicKeyBeside(ByteView private_key, ByteView public_key, const Scheme& scheme) {
+  ASSIGN_OR_RETURN(const Bytes derived, scheme.DerivePublicKey(private_key, BestIsa()));
+  if (std::ranges::equal(derived, public_key)) return absl::OkStatus();
+  return absl::InvalidArgumentError("it is damaged: its private and public keys do not match");
+}
+
+absl::StatusOr<Decoded> KeyOfJwk(Jwk jwk, DerKey::Kind kind) {
+  const bool is_public = jwk.private_key.empty();
+  RETURN_IF_ERROR(CheckKind(is_public ? DerKey::kPublic : DerKey::kPrivate, kind));
+  ASSIGN_OR_RETURN(const Scheme* const scheme, FindScheme(jwk.algorithm));
+  if (!is_public) RETURN_IF_ERROR(CheckPublicKeyBeside(jwk.private_key, jwk.public_key, *scheme));
+  return Decoded{
+      std::move(is_public ? jwk.public_key : jwk.private_key), "JWK", {.scheme = scheme->name()}};
 }
 
 // Takes the text off a key's file.
@@ -43,7 +61,13 @@ absl::StatusOr<Decoded> DecodeKey(ByteView file, DerKey::Kind kind) {
   ASSIGN_OR_RETURN(std::optional<SecretBytes> age,
                    DecodeAgeKey(is_public ? AgeKey::kRecipient : AgeKey::kIdentity, file));
   if (age) return Decoded{*std::move(age), "Bech32", {.scheme = AgeScheme().name()}};
-  return DecodeText(file, is_public ? kPublicKeyLabel : kPrivateKeyLabel);
+  ASSIGN_OR_RETURN(std::optional<Jwk> jwk, DecodeJwk(file));
+  if (jwk) return KeyOfJwk(*std::move(jwk), kind);
+  const std::string_view label = is_public ? kPublicKeyLabel : kPrivateKeyLabel;
+  ASSIGN_OR_RETURN(Decoded decoded, DecodeText(file, label));
+  // A Kubernetes Secret holds each file in base64.
+  if (decoded.form == "base64" && IsPem(decoded.bytes)) return DecodeText(decoded.bytes, label);
+  return decoded;
 }
 
 // The scheme that a file names, in a note or by its algorithm; or null.
@@ -52,7 +76,7 @@ absl::StatusOr<const Scheme*> MarkedScheme(const PemNotes& notes,
   const Scheme* const algorithm = der ? SchemeOfOid(der->oid) : nullptr;
   if (der && algorithm == nullptr) {
     return absl::InvalidArgumentError(
-        absl::StrCat("its algorithm is ", der->oid, ", which is no scheme of pqbatch's"));
+        absl::StrCat("its key's algorithm is no scheme of pqbatch's: ", AlgorithmName(der->oid)));
   }
   if (notes.scheme.empty()) return algorithm;
   ASSIGN_OR_RETURN(const Scheme* const noted, FindScheme(notes.scheme));
@@ -79,7 +103,7 @@ absl::StatusOr<std::optional<DerKey>> FindDerKey(const Decoded& decoded, DerKey:
   if (raw_size && decoded.form != "PEM") return std::nullopt;
   std::optional<DerKey> key = ParseDerKey(decoded.bytes);
   if (key) {
-    RETURN_IF_ERROR(CheckKind(*key, kind));
+    RETURN_IF_ERROR(CheckKind(key->kind, kind));
   } else if (decoded.form == "PEM") {
     return absl::InvalidArgumentError(
         "its PEM block holds no PKCS#8 or X.509 key; a line may be missing");
@@ -87,6 +111,8 @@ absl::StatusOr<std::optional<DerKey>> FindDerKey(const Decoded& decoded, DerKey:
     return absl::InvalidArgumentError(
         "it is a file of a pqbatch key directory; take the key out with `pqbatch export`, or copy "
         "the file into the other directory under the same name");
+  } else {
+    RETURN_IF_ERROR(RefusePkcs12(decoded.bytes, kind == DerKey::kPrivate));
   }
   return key;
 }
@@ -133,7 +159,7 @@ absl::StatusOr<SecretBytes> ExpandShortKey(ByteView key, const Scheme& scheme) {
 
 }  // namespace
 
-absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme) {
+absl::StatusOr<PrivateKeyFile> ParsePrivateKey(ByteView file, const Scheme& scheme) {
   const StackWiper wiper(kStackBytes);
   ASSIGN_OR_RETURN(Decoded decoded, DecodeKey(file, DerKey::kPrivate));
   const bool raw_size =
@@ -144,16 +170,24 @@ absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme)
   ASSIGN_OR_RETURN(const std::optional<DerKey> der,
                    FindDerKey(decoded, DerKey::kPrivate, raw_size));
   RETURN_IF_ERROR(CheckMarkedScheme(decoded.notes, der, scheme));
+  const bool names_scheme = der || !decoded.notes.scheme.empty();
   if (der) {
     UnwrappedKey unwrapped = UnwrapPrivateKey(der->contents, scheme);
     if (!unwrapped.expanded_key.empty()) {
       RETURN_IF_ERROR(CheckSeedAgainstExpanded(unwrapped, scheme));
     }
+    if (!unwrapped.public_key.empty()) {
+      RETURN_IF_ERROR(CheckPublicKeyBeside(unwrapped.key, unwrapped.public_key, scheme));
+    }
     decoded = {std::move(unwrapped.key), "PKCS#8"};
   }
-  if (scheme.IsPrivateKeySize(decoded.bytes.size())) return std::move(decoded.bytes);
-  if (IsShortQcMdpcKey(decoded.bytes, scheme)) return ExpandShortKey(decoded.bytes, scheme);
-  return SizeError(Item::kPrivateKey, scheme, decoded.bytes, decoded.form);
+  if (IsShortQcMdpcKey(decoded.bytes, scheme)) {
+    ASSIGN_OR_RETURN(decoded.bytes, ExpandShortKey(decoded.bytes, scheme));
+  }
+  if (!scheme.IsPrivateKeySize(decoded.bytes.size())) {
+    return SizeError(Item::kPrivateKey, scheme, decoded.bytes, decoded.form);
+  }
+  return PrivateKeyFile{std::move(decoded.bytes), names_scheme};
 }
 
 absl::StatusOr<Bytes> ParsePublicKey(ByteView file, const Scheme& scheme) {
@@ -176,6 +210,17 @@ absl::StatusOr<Bytes> ParseCiphertext(ByteView file, const Scheme& scheme) {
   }
   RETURN_IF_ERROR(scheme.CheckCiphertext(decoded.bytes));
   return Bytes(decoded.bytes.begin(), decoded.bytes.end());
+}
+
+absl::StatusOr<SecretBytes> ParseSharedSecret(ByteView file, const Scheme& scheme) {
+  const StackWiper wiper(kStackBytes);
+  ASSIGN_OR_RETURN(Decoded decoded, DecodeText(file));
+  const size_t size = decoded.bytes.size();
+  if (size == scheme.info().secret_bytes || size == 16 || size == 24)
+    return std::move(decoded.bytes);
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "it holds %d bytes, but a secret of %s has %d; give it raw, or as hex or base64", size,
+      scheme.name(), scheme.info().secret_bytes));
 }
 
 absl::StatusOr<KeyMarks> ParseKeyMarks(ByteView file) {

@@ -1,5 +1,5 @@
 // Turns the contents of a user's file into a scheme's raw bytes. Pure functions of their input.
-// Each takes raw bytes and the forms of text_forms.h; keys may also be DER, PEM or age's.
+// Each takes raw bytes and the forms of text_forms.h; keys may also be DER, PEM, JWK or age's.
 // Errors are INVALID_ARGUMENT, speak of the file as "it", and quote nothing secret.
 #pragma once
 
@@ -14,12 +14,18 @@
 
 namespace pqbatch::cli {
 
-// The result has one of the scheme's private-key sizes; DerivePublicKey checks the rest.
-absl::StatusOr<SecretBytes> ParsePrivateKey(ByteView file, const Scheme& scheme);
+struct PrivateKeyFile {
+  SecretBytes key;    // Has one of the scheme's sizes; DerivePublicKey checks the rest.
+  bool names_scheme;  // False for bare bytes, which only the user says are of this scheme.
+};
+absl::StatusOr<PrivateKeyFile> ParsePrivateKey(ByteView file, const Scheme& scheme);
 
 // The results have passed the scheme's checks.
 absl::StatusOr<Bytes> ParsePublicKey(ByteView file, const Scheme& scheme);
 absl::StatusOr<Bytes> ParseCiphertext(ByteView file, const Scheme& scheme);
+
+// All of a shared secret, or its first 16 or 24 bytes, which is all that some libraries give.
+absl::StatusOr<SecretBytes> ParseSharedSecret(ByteView file, const Scheme& scheme);
 
 // What a public key's file says of itself.
 struct KeyMarks {

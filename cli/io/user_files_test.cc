@@ -82,7 +82,7 @@ TEST(UserFilesTest, ChecksPaddingBits) {
 TEST(UserFilesTest, TheAlgorithmMustBeTheSchemeThatWasAskedFor) {
   const Bytes seed = Random(64);
   const Scheme& scheme = Named("mlkem768");
-  EXPECT_EQ(Hex(ParsePrivateKey(SeedPkcs8("02", seed), scheme).value()), Hex(seed));
+  EXPECT_EQ(Hex(ParsePrivateKey(SeedPkcs8("02", seed), scheme).value().key), Hex(seed));
   EXPECT_TRUE(
       Fails(ParsePrivateKey(SeedPkcs8("03", seed), scheme), kInvalid, "--scheme mlkem1024"));
   EXPECT_TRUE(Fails(ParsePrivateKey(SeedPkcs8("01", seed), scheme), kInvalid, "--scheme mlkem512"));
@@ -98,8 +98,8 @@ TEST(UserFilesTest, NoCutOrChangedHeaderGivesAnotherKey) {
     for (int bit = 0; bit < 8 && at < der.size() - seed.size(); ++bit) {
       Bytes changed = der;
       changed[at] ^= 1 << bit;
-      const absl::StatusOr<SecretBytes> key = ParsePrivateKey(changed, Named("mlkem768"));
-      EXPECT_TRUE(!key.ok() || Hex(*key) == Hex(seed)) << at;
+      const absl::StatusOr<PrivateKeyFile> key = ParsePrivateKey(changed, Named("mlkem768"));
+      EXPECT_TRUE(!key.ok() || Hex(key->key) == Hex(seed)) << at;
     }
   }
 }

@@ -1,6 +1,7 @@
 // The commands that work on a key directory.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,11 @@ Command KeygenCommand();
 Command ImportCommand();
 Command ExportCommand();
 Command KeysCommand();
-Command ListCommand(const std::string* key_dir);
+
+// Subcommands of `keys`, whose flag fills in `key_dir`.
+Command ListCommand(const std::shared_ptr<const std::string>& key_dir);
+Command ProtectCommand(const std::shared_ptr<const std::string>& key_dir);
+Command VerifyCommand(const std::shared_ptr<const std::string>& key_dir);
 
 inline std::vector<Command> KeyCommands() {
   return {KeygenCommand(), ImportCommand(), ExportCommand(), KeysCommand()};

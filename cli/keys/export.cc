@@ -8,8 +8,8 @@
 
 #include "cli/client/remote.h"
 #include "cli/io/flags.h"
-#include "cli/io/input.h"
 #include "cli/io/output.h"
+#include "cli/io/wrapping_keys.h"
 #include "cli/keys/commands.h"
 #include "cli/keys/export_formats.h"
 #include "core/base/status.h"
@@ -27,7 +27,7 @@ struct Options {
   std::string out;
   std::string format = "raw";
   std::vector<std::string> suites;
-  std::vector<std::string> wrapping_key_files;
+  WrappingKeyFlags wrapping_keys;
   bool private_key = false;
   bool force = false;
   Connection connection;
@@ -73,7 +73,7 @@ absl::Status ExportStored(const Options& options, const std::vector<HpkeOptions>
   RETURN_IF_ERROR(CheckKeyExists(options.key_dir, id));
   RETURN_IF_ERROR(CheckOutsideStore(options));
   RETURN_IF_ERROR(CheckOutput(options.out, options.force));
-  ASSIGN_OR_RETURN(const auto wrapping_keys, ReadWrappingKeys(options.wrapping_key_files));
+  ASSIGN_OR_RETURN(const auto wrapping_keys, options.wrapping_keys.Read());
   ASSIGN_OR_RETURN(const StoredKeyPtr key, ReadStoredKey(options.key_dir, id, wrapping_keys));
   if (options.private_key)
     return Write(options, {*key->scheme, id, true, key->private_key, suites});
@@ -118,8 +118,8 @@ Command ExportCommand() {
                "hkdf-sha256,aes-128-gcm.",
        .separator = ';'},
       {"--private", &options->private_key, "Write the private key, unencrypted."},
-      {"--wrapping_key_file", &options->wrapping_key_files,
-       "What the key is encrypted under, if it is."},
+      options->wrapping_keys.FileFlag(),
+      options->wrapping_keys.DirectoryFlag(),
       ForceFlag(&options->force),
   };
   return {"export", "Write a stored key's public key, or its private key.",

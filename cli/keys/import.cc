@@ -1,5 +1,7 @@
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 
+#include <cstdio>
 #include <memory>
 #include <string>
 #include <utility>
@@ -8,23 +10,91 @@
 #include "cli/io/input.h"
 #include "cli/keys/commands.h"
 #include "cli/keys/new_key.h"
+#include "core/base/constant_time.h"
+#include "core/base/hash.h"
 #include "core/base/status.h"
 #include "core/simd/isa.h"
 
 namespace pqbatch::cli {
 namespace {
 
+constexpr char kMayBeKyber[] =
+    "a key of pre-standard Kyber looks just like an expanded ML-KEM key, and gives other secrets";
+
 struct Options {
   NewKeyOptions key;
   std::string file;
+  std::string check_ciphertext;
+  std::string check_secret;
 };
 
-absl::StatusOr<KeyPair> ReadPair(const Scheme& scheme, const std::string& file) {
-  ASSIGN_OR_RETURN(SecretBytes private_key, ReadPrivateKey(file, scheme));
-  absl::StatusOr<Bytes> public_key = scheme.DerivePublicKey(private_key, BestIsa());
-  if (public_key.ok()) return KeyPair{*std::move(public_key), std::move(private_key)};
-  return absl::Status(public_key.status().code(),
-                      absl::StrCat("cannot import ", file, ": ", public_key.status().message()));
+bool MayBeKyber(const Scheme& scheme, const PrivateKeyFile& file) {
+  return scheme.info().family == "ML-KEM" && !file.names_scheme &&
+         file.key.size() == scheme.info().expanded_private_key_bytes;
+}
+
+// Public: whoever runs the check holds the private key, and asked for this answer.
+bool StartsWithSecret(ByteView secret, ByteView start) {
+  return start.size() <= secret.size() &&
+         Declassified(MaskIfBytesEqual(secret.first(start.size()), start)) != 0;
+}
+
+bool IsBouncyCastlesKdf(ByteView secret, ByteView expected) {
+  constexpr uint8_t kCounter[] = {0, 0, 0, 1};
+  Digest256 derived = Sha256({kCounter, secret});
+  const bool same = StartsWithSecret(derived, expected);
+  Wipe(derived.data(), derived.size());
+  return same;
+}
+
+absl::Status CheckKnownSecret(const Options& options, const Scheme& scheme,
+                              const PrivateKeyFile& file) {
+  ASSIGN_OR_RETURN(const Bytes ciphertext, ReadCiphertext(options.check_ciphertext, scheme));
+  ASSIGN_OR_RETURN(const SecretBytes expected, ReadSharedSecret(options.check_secret, scheme));
+  ASSIGN_OR_RETURN(const auto prepared, scheme.Prepare(file.key, BestIsa()));
+  SecretBytes secret(scheme.info().secret_bytes);
+  const ByteView ciphertexts[] = {ciphertext};
+  prepared->Decapsulate(ciphertexts, secret);
+  if (StartsWithSecret(secret, expected)) {
+    if (expected.size() == secret.size()) return absl::OkStatus();
+    absl::FPrintF(stderr,
+                  "pqbatch: warning: %s holds only the first %d of the %d bytes that pqbatch "
+                  "returns, so callers must cut them short\n",
+                  options.check_secret, expected.size(), secret.size());
+    return absl::OkStatus();
+  }
+  std::string cause = "check --scheme, and that all three files belong together";
+  if (IsBouncyCastlesKdf(secret, expected)) {
+    cause =
+        "the key is right, but that is SHA-256(00000001 || secret), Bouncy Castle's default; have "
+        "callers apply that hash to what pqbatch returns, and import without the check";
+  } else if (MayBeKyber(scheme, file)) {
+    absl::StrAppend(&cause, "; ", kMayBeKyber);
+  }
+  return absl::FailedPreconditionError(
+      absl::StrFormat("nothing was stored: the key does not decapsulate %s to the secret in %s; %s",
+                      options.check_ciphertext, options.check_secret, cause));
+}
+
+absl::StatusOr<KeyPair> ReadPair(const Options& options, const Scheme& scheme) {
+  if (options.check_ciphertext.empty() != options.check_secret.empty()) {
+    return UsageError("--check_ciphertext and --check_secret go together");
+  }
+  ASSIGN_OR_RETURN(PrivateKeyFile file, ReadPrivateKey(options.file, scheme));
+  absl::StatusOr<Bytes> public_key = scheme.DerivePublicKey(file.key, BestIsa());
+  if (!public_key.ok()) {
+    return absl::Status(
+        public_key.status().code(),
+        absl::StrCat("cannot import ", options.file, ": ", public_key.status().message()));
+  }
+  if (!options.check_ciphertext.empty()) {
+    RETURN_IF_ERROR(CheckKnownSecret(options, scheme, file));
+  } else if (MayBeKyber(scheme, file)) {
+    absl::FPrintF(stderr,
+                  "pqbatch: warning: %s; --check_ciphertext and --check_secret tell them apart\n",
+                  kMayBeKyber);
+  }
+  return KeyPair{*std::move(public_key), std::move(file.key)};
 }
 
 }  // namespace
@@ -32,13 +102,18 @@ absl::StatusOr<KeyPair> ReadPair(const Scheme& scheme, const std::string& file) 
 Command ImportCommand() {
   const auto options = std::make_shared<Options>();
   std::vector<Flag> flags = NewKeyFlags(options->key);
-  flags.push_back({"FILE", &options->file,
-                   "The private key: raw, hex, base64, DER, PEM or an age identity; - for stdin.",
-                   true});
+  flags.insert(
+      flags.end(),
+      {{"--check_ciphertext", &options->check_ciphertext,
+        "A file with a ciphertext that was made for this key."},
+       {"--check_secret", &options->check_secret,
+        "A file with that ciphertext's secret. The key is stored only if it gives this."},
+       {"FILE", &options->file,
+        "The private key: raw, hex, base64, DER, PEM, JWK or an age identity; - for stdin.",
+        true}});
   return {"import", "Store another library's private key, and print its id.", flags, [options] {
-            return StoreNewKey(options->key, [&](const Scheme& scheme) {
-              return ReadPair(scheme, options->file);
-            });
+            return StoreNewKey(options->key,
+                               [&](const Scheme& scheme) { return ReadPair(*options, scheme); });
           }};
 }
 

@@ -73,6 +73,10 @@ absl::Status Enable(const Options& options, const KeyId& id) {
   return EnableKey(options.key_dir, id);
 }
 
+absl::Status Reserve(const Options& options, const KeyId& last) {
+  return ReserveVersions(options.key_dir, last);
+}
+
 absl::Status Recover(const Options& options, const KeyId& primary) {
   std::set<uint32_t> also_enabled;
   for (const std::string& text : options.enable) {
@@ -106,17 +110,21 @@ Command KeysCommand() {
       on_key("recover",
              "Replace a lost state file: make a version primary, and disable the others.", Recover);
   recover.flags.push_back({"--enable", &options->enable, "Another version to leave enabled."});
-  return {.name = "keys",
-          .help = "List stored keys, and change their state.",
-          .flags = {{"--key_dir", &options->key_dir, "The key directory.", true}},
-          .subcommands = {
-              ListCommand(&options->key_dir),
-              on_key("promote", "Make a version the one that its bare name stands for.", Promote),
-              on_key("disable", "Take a version out of service, and keep it.", Disable),
-              on_key("enable", "Put a disabled version back in service.", Enable),
-              destroy,
-              recover,
-          }};
+  return {
+      .name = "keys",
+      .help = "List, check and protect stored keys, and change their state.",
+      .flags = {{"--key_dir", &options->key_dir, "The key directory.", true}},
+      .subcommands = {
+          ListCommand({options, &options->key_dir}),
+          on_key("promote", "Make a version the one that its bare name stands for.", Promote),
+          on_key("disable", "Take a version out of service, and keep it.", Disable),
+          on_key("enable", "Put a disabled version back in service.", Enable),
+          destroy,
+          recover,
+          on_key("reserve", "Never give a new key this version number, or a lower one.", Reserve),
+          ProtectCommand({options, &options->key_dir}),
+          VerifyCommand({options, &options->key_dir}),
+      }};
 }
 
 }  // namespace pqbatch::cli

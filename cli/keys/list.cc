@@ -69,7 +69,7 @@ absl::Status List(const Options& options, const std::string& key_dir) {
 
 }  // namespace
 
-Command ListCommand(const std::string* key_dir) {
+Command ListCommand(const std::shared_ptr<const std::string>& key_dir) {
   const auto options = std::make_shared<Options>();
   return {"list", "Show every version of every key.",
           JoinFlags({{options->format.AsFlag()}, options->connection.FlagsInsteadOf("--key_dir")}),

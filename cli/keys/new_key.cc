@@ -30,7 +30,12 @@ void Advise(const std::string& key_dir, const KeyId& id, const Scheme& scheme,
                 "pqbatch: %s is not the primary version yet; once every server has it, run "
                 "`pqbatch keys promote %s`\n",
                 id.ToString(), id.ToString());
-  const KeyId previous{id.name, id.version - 1};
+  const absl::StatusOr<NameFiles> files = ReadNameFiles(key_dir, id.name);
+  if (!files.ok()) return;
+  KeyId previous = id;  // The numbers just before it may be destroyed or reserved.
+  for (const auto& [version, file] : files->keys) {
+    if (version < id.version) previous.version = version;
+  }
   if (absl::IsUnauthenticated(ReadStoredKey(key_dir, previous, wrapping_keys).status())) {
     absl::FPrintF(stderr, "pqbatch: warning: %s is %s\n", id.ToString(),
                   wrapping_keys.empty()

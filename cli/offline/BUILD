@@ -38,8 +38,8 @@ cc_library(
         "//cli/io:input",
         "//core/base:hash",
         "//core/base:status",
+        "//keystore:fingerprint",
         "//keystore:key_set",
-        "//util:log",
         "@system//:absl",
     ],
 )

@@ -7,6 +7,7 @@ cc_library(
     deps = [
         "//cli:command",
         "//cli/io:input",
+        "//cli/io:wrapping_keys",
         "//core/base:status",
         "//core/simd:isa",
         "//server",

@@ -1,8 +1,10 @@
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include "cli/io/input.h"
+#include "cli/io/wrapping_keys.h"
 #include "cli/serve/commands.h"
 #include "core/base/status.h"
 #include "core/simd/isa.h"
@@ -29,6 +31,8 @@ std::vector<Flag> FlagsOf(Settings& settings) {
       {"--key_dir", &o.key_dir, "The key directory. It may be empty.", /*required=*/true},
       {"--wrapping_key_file", &settings.wrapping_key_files,
        "The key under which private keys are encrypted at rest. Repeatable."},
+      {"--wrapping_key_dir", &o.wrapping_key_dir,
+       "A directory of wrapping keys, one in each file. It is reloaded with the keys."},
       {"--key_cache_size", &settings.key_cache_size, "Memory for prepared keys and public keys."},
       {"--allow_reusable_qcmdpc_keys", &o.allow_reusable_qcmdpc_keys,
        "Serve stored QC-MDPC keys, though reuse can give them away. For conformance work only."},
@@ -101,6 +105,9 @@ absl::Status Serve(Settings& settings) {
   options.max_ephemeral_bytes = settings.max_ephemeral_bytes.bytes;
   if (const absl::Status fault = CheckOptions(options); !fault.ok()) return UsageError(fault);
   ASSIGN_OR_RETURN(options.wrapping_keys, ReadWrappingKeys(settings.wrapping_key_files));
+  if (!options.wrapping_key_dir.empty()) {
+    options.add_wrapping_keys = std::bind_front(AddWrappingKeysOf, options.wrapping_key_dir);
+  }
   return RunServer(std::move(options));
 }
 

@@ -68,6 +68,12 @@ absl::Status Scheme::CheckPrivateKeySize(size_t size) const {
 }
 
 absl::Status Scheme::CheckCiphertext(ByteView ciphertext) const {
+  if (const WrongSize& known = info_.wrong_ciphertext;
+      known.bytes > 0 && ciphertext.size() == known.bytes) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("the ciphertext is %d bytes, but %s takes %d; %s", known.bytes, name(),
+                        info_.ciphertext_bytes, known.cause));
+  }
   RETURN_IF_ERROR(CheckSize("ciphertext", ciphertext.size(), info_.ciphertext_bytes));
   return DoCheckCiphertext(ciphertext);
 }

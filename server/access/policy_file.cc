@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -85,6 +86,12 @@ class JsonCheck final : public Json::json_sax_t {
 };
 
 absl::StatusOr<Json> ParseJson(std::string_view text) {
+  // JSON starts with an ASCII character, which UTF-16 writes with a zero byte.
+  if (text.substr(0, 4).find('\0') != std::string_view::npos) {
+    return Invalid(
+        "it is in UTF-16, or is not text; save it as UTF-8, as with "
+        "`iconv -f UTF-16 -t UTF-8`");
+  }
   if (std::ranges::count_if(text, absl::ascii_iscntrl) > kMaxControlCharacters) {
     return Invalid("more than ", kMaxControlCharacters,
                    " line breaks, tabs and other control characters; remove some");
@@ -109,6 +116,27 @@ absl::StatusOr<std::vector<std::string>> ParsePatterns(const Json& rule, const c
     }
   }
   return patterns;
+}
+
+bool LooksLikeHostOrUri(absl::string_view text) {
+  text = absl::StripAsciiWhitespace(text);
+  return text.find_first_of(".:*") != text.npos && text.find_first_of(" =") == text.npos;
+}
+
+// Finds the slips that leave a rule matching nobody. Behind the proxy an identity may be a common
+// name such as "Acme, Inc.", so a space or a comma is not a fault everywhere.
+absl::Status CheckIdentity(const std::string& identity) {
+  for (const char* space : {" ", "\t", "\r", "\n", "\xc2\xa0", "\xe2\x80\x8b"}) {
+    if (identity.starts_with(space) || identity.ends_with(space)) {
+      return Invalid("the identity ", Quoted(identity), " starts or ends with a space; remove it");
+    }
+  }
+  if (identity.find(',') == std::string::npos) return absl::OkStatus();
+  for (const absl::string_view part : absl::StrSplit(identity, ',', absl::SkipWhitespace())) {
+    if (!LooksLikeHostOrUri(part)) return absl::OkStatus();
+  }
+  return Invalid("the identity ", Quoted(identity),
+                 " has a comma; give each name as a string of its own");
 }
 
 absl::StatusOr<std::vector<size_t>> ParseOperations(const Json& rule,
@@ -138,6 +166,7 @@ absl::StatusOr<PolicyRule> ParseRule(const Json& json, std::span<const PolicyOpe
   }
   PolicyRule rule;
   ASSIGN_OR_RETURN(rule.identities, ParsePatterns(json, "identities"));
+  for (const std::string& identity : rule.identities) RETURN_IF_ERROR(CheckIdentity(identity));
   ASSIGN_OR_RETURN(rule.operations, ParseOperations(json, known));
   const bool needs_keys =
       std::ranges::any_of(rule.operations, [&](size_t i) { return known[i].uses_stored_key; });

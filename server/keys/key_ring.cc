@@ -5,6 +5,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "core/base/constant_time.h"
@@ -28,8 +29,9 @@ bool SameKey(const StoredKey& a, const StoredKey& b) {
 }
 
 absl::StatusOr<StoredKeyPtr> LoadKey(const KeyFile& file, const KeyRingOptions& options,
+                                     std::span<const WrappingKey> wrapping_keys,
                                      const KeySet& current) {
-  ASSIGN_OR_RETURN(StoredKeyPtr key, MakeStoredKey(file, options.wrapping_keys));
+  ASSIGN_OR_RETURN(StoredKeyPtr key, MakeStoredKey(file, wrapping_keys));
   if (!key->scheme->info().reusable && !options.allow_single_use_keys) {
     return absl::Status(
         kRefused,
@@ -59,9 +61,14 @@ struct KeyRing::State {
     return keys;
   }
 
-  absl::StatusOr<KeySelection> Read() REQUIRES(reload_mutex) {
+  // A fault in the wrapping keys must not keep a key from being disabled, so it is set aside.
+  absl::StatusOr<KeySelection> Read(absl::Status& wrapping_fault) REQUIRES(reload_mutex) {
+    std::vector<WrappingKey> wrapping_keys = options.wrapping_keys;
+    if (options.add_wrapping_keys) wrapping_fault = options.add_wrapping_keys(wrapping_keys);
     const std::shared_ptr<const KeySet> current = Snapshot();
-    const auto load = [&](const KeyFile& file) { return LoadKey(file, options, *current); };
+    const auto load = [&](const KeyFile& file) {
+      return LoadKey(file, options, wrapping_keys, *current);
+    };
     ASSIGN_OR_RETURN(const DirectoryContents contents, ReadKeyDirectory(options.directory, load));
     for (const std::string& warning : contents.warnings) {
       if (!warnings.contains(warning)) Log(LogLevel::kWarning, warning);
@@ -121,7 +128,9 @@ absl::StatusOr<std::unique_ptr<KeyRing>> KeyRing::Open(KeyRingOptions options) {
   std::unique_ptr<KeyRing> ring(new KeyRing(std::move(options)));
   State& state = *ring->state_;
   const MutexLock lock(state.reload_mutex);
-  ASSIGN_OR_RETURN(KeySelection selection, state.Read());
+  absl::Status wrapping_fault;
+  ASSIGN_OR_RETURN(KeySelection selection, state.Read(wrapping_fault));
+  RETURN_IF_ERROR(wrapping_fault);
   for (const auto& [file, problem] : selection.problems) {
     if (absl::IsUnauthenticated(problem)) return problem;
     state.bad_from_start.insert(file);
@@ -135,8 +144,9 @@ std::shared_ptr<const KeySet> KeyRing::Snapshot() const { return state_->Snapsho
 absl::Status KeyRing::Reload() {
   State& state = *state_;
   const MutexLock lock(state.reload_mutex);
-  ASSIGN_OR_RETURN(KeySelection selection, state.Read());
-  absl::Status result = state.Judge(selection);
+  absl::Status result;
+  ASSIGN_OR_RETURN(KeySelection selection, state.Read(result));
+  result.Update(state.Judge(selection));
   state.Adopt(std::move(selection));
   return result;
 }

@@ -5,6 +5,7 @@
 #include <absl/status/statusor.h>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ namespace pqbatch {
 struct KeyRingOptions {
   std::string directory;
   std::vector<WrappingKey> wrapping_keys = {};
+  // Called at each reading of the directory, to add the wrapping keys that may change. If it fails,
+  // those that it did add still count.
+  std::function<absl::Status(std::vector<WrappingKey>&)> add_wrapping_keys = nullptr;
   bool allow_single_use_keys = false;  // --allow_reusable_qcmdpc_keys.
 };
 
@@ -29,7 +33,7 @@ struct KeyRingStats {
 class KeyRing {
  public:
   // Reads the directory, which may be empty. Logs each file that it skips.
-  // Fails if the directory cannot be read, or if a key needs a wrapping key that was not given.
+  // Fails if it or the wrapping keys cannot be read, or if a key needs one that was not given.
   static absl::StatusOr<std::unique_ptr<KeyRing>> Open(KeyRingOptions options);
 
   ~KeyRing();
@@ -38,9 +42,10 @@ class KeyRing {
   std::shared_ptr<const KeySet> Snapshot() const;
 
   // Reads the directory again, and switches to what KeyHistory selects from it, so that a fault in
-  // one name holds up no other. It then fails if a key's file has vanished, or if a file is bad
-  // that was not so from the start; the caller logs and counts that. If the directory cannot be
-  // listed, nothing changes. Unchanged keys keep their StoredKey. Blocks only other reloads.
+  // one name holds up no other. It then fails if a key's file has vanished, if a file is bad
+  // that was not so from the start, or if a wrapping key is bad; the caller logs and counts that.
+  // If the directory cannot be listed, nothing changes. Unchanged keys keep their StoredKey. Blocks
+  // only other reloads.
   absl::Status Reload();
 
   KeyRingStats stats() const;

@@ -23,9 +23,14 @@ cc_library(
     srcs = ["tls_files.cc"],
     hdrs = ["tls_files.h"],
     linkopts = ["-lssl"],
+    visibility = [
+        "//cli:__subpackages__",
+        "//server:__subpackages__",
+    ],
     deps = [
         "//core/base:secret",
         "//core/base:status",
+        "//util:algorithm_name",
         "//util:files",
         "//util:mutex",
         "@system//:absl",

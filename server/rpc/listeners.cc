@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstring>
 #include <ctime>
 #include <functional>
 #include <optional>
@@ -41,7 +42,12 @@ void LogForGrpc(gpr_log_func_args* event) {
   static std::atomic<int> lines = 0;
   if (const time_t now = time(nullptr); second.exchange(now) != now) lines = 0;
   if (event->severity != GPR_LOG_SEVERITY_ERROR) return LogInfo("gRPC: %s", event->message);
-  if (++lines <= kLinesPerSecond) LogWarning("gRPC: %s", event->message);
+  if (++lines > kLinesPerSecond) return;
+  const bool wrong_curve = std::strstr(event->message, "wrong curve") != nullptr;
+  LogWarning("gRPC: %s%s", event->message,
+             wrong_curve ? " Under TLS 1.2, a client's ECDSA certificate must be on P-256; one on "
+                           "P-384 needs TLS 1.3"
+                         : "");
 }
 
 // Raises the process's limit as far as it may, and returns how many are for connections.

@@ -6,6 +6,7 @@
 #include <openssl/ssl.h>
 
 #include "core/base/status.h"
+#include "util/algorithm_name.h"
 #include "util/files.h"
 
 namespace pqbatch {
@@ -30,8 +31,9 @@ absl::StatusOr<SecretBytes> ReadPem(const std::string& path) {
   return pem;
 }
 
-Owned<BIO, BIO_free> Reader(const SecretBytes& pem) {
-  return Owned<BIO, BIO_free>(BIO_new_mem_buf(pem.data(), -1));
+Owned<BIO, BIO_free> Reader(std::string_view pem) {
+  pem = pem.substr(0, pem.find('\0'));  // As gRPC will.
+  return Owned<BIO, BIO_free>(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())));
 }
 
 absl::Status Unusable(const std::string& path, const std::string& why) {
@@ -39,12 +41,20 @@ absl::Status Unusable(const std::string& path, const std::string& why) {
   return absl::InvalidArgumentError(absl::StrCat(path, ": ", why));
 }
 
+bool HasLabel(std::string_view pem, std::string_view label) {
+  return pem.find(label) != std::string_view::npos;
+}
+
 absl::StatusOr<std::vector<Certificate>> ParseCertificates(const std::string& path,
-                                                           const SecretBytes& pem) {
+                                                           std::string_view pem) {
   const auto reader = Reader(pem);
   std::vector<Certificate> certificates;
   while (X509* next = PEM_read_bio_X509(reader.get(), nullptr, NoPassword, nullptr)) {
     certificates.emplace_back(next);
+  }
+  if (!HasLabel(pem, "CERTIFICATE-----") && HasLabel(pem, "PRIVATE KEY-----")) {
+    return Unusable(path,
+                    "it holds a private key and no certificate; are the --tls flags swapped?");
   }
   if (certificates.empty() || ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
     return Unusable(path, "it must hold one or more whole certificates in PEM form");
@@ -53,14 +63,34 @@ absl::StatusOr<std::vector<Certificate>> ParseCertificates(const std::string& pa
   return certificates;
 }
 
-// Returns when the certificate expires.
-absl::StatusOr<time_t> CheckIdentity(const TlsPaths& paths, const TlsMaterial& material) {
-  ASSIGN_OR_RETURN(const auto chain, ParseCertificates(paths.certificate, material.certificate));
-  const Owned<EVP_PKEY, EVP_PKEY_free> key(
-      PEM_read_bio_PrivateKey(Reader(material.key).get(), nullptr, NoPassword, nullptr));
-  if (key == nullptr) {
-    return Unusable(paths.key, "it must hold a private key in PEM form, with no password");
+// For a file from which OpenSSL gets no private key.
+std::string WhyNoKey(std::string_view pem) {
+  if (HasLabel(pem, "BEGIN ENCRYPTED") || HasLabel(pem, "Proc-Type: 4,ENCRYPTED")) {
+    return "it is encrypted, and must have no password; remove that with `openssl pkey -in FILE`";
   }
+  const Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> info(
+      PEM_read_bio_PKCS8_PRIV_KEY_INFO(Reader(pem).get(), nullptr, NoPassword, nullptr));
+  const ASN1_OBJECT* algorithm = nullptr;
+  char oid[80];
+  if (info != nullptr && PKCS8_pkey_get0(&algorithm, nullptr, nullptr, nullptr, info.get()) == 1 &&
+      OBJ_obj2txt(oid, sizeof oid, algorithm, /*no_name=*/1) > 0) {
+    return absl::StrCat("this OpenSSL cannot use its key, whose algorithm is ", AlgorithmName(oid),
+                        "; use an ECDSA or RSA key");
+  }
+  if (HasLabel(pem, "CERTIFICATE-----")) {
+    return "it holds a certificate and no private key; are the --tls flags swapped?";
+  }
+  return "it must hold a private key in PEM form, with no password";
+}
+
+}  // namespace
+
+absl::StatusOr<time_t> CheckTlsIdentity(const TlsPaths& paths, std::string_view certificate_pem,
+                                        std::string_view key_pem) {
+  ASSIGN_OR_RETURN(const auto chain, ParseCertificates(paths.certificate, certificate_pem));
+  const Owned<EVP_PKEY, EVP_PKEY_free> key(
+      PEM_read_bio_PrivateKey(Reader(key_pem).get(), nullptr, NoPassword, nullptr));
+  if (key == nullptr) return Unusable(paths.key, WhyNoKey(key_pem));
   X509* const leaf = chain.front().get();
   if (X509_check_private_key(leaf, key.get()) != 1) {
     return Unusable(paths.key,
@@ -80,16 +110,15 @@ absl::StatusOr<time_t> CheckIdentity(const TlsPaths& paths, const TlsMaterial& m
   return timegm(&expiry);
 }
 
-}  // namespace
-
 absl::Status TlsFiles::Reload() {
   auto material = std::make_shared<TlsMaterial>();
   ASSIGN_OR_RETURN(material->certificate, ReadPem(paths_.certificate));
   ASSIGN_OR_RETURN(material->key, ReadPem(paths_.key));
-  ASSIGN_OR_RETURN(material->expiry, CheckIdentity(paths_, *material));
+  ASSIGN_OR_RETURN(material->expiry,
+                   CheckTlsIdentity(paths_, AsText(material->certificate), AsText(material->key)));
   if (verifies_clients()) {
     ASSIGN_OR_RETURN(material->client_ca, ReadPem(paths_.client_ca));
-    RETURN_IF_ERROR(ParseCertificates(paths_.client_ca, material->client_ca).status());
+    RETURN_IF_ERROR(ParseCertificates(paths_.client_ca, AsText(material->client_ca)).status());
   }
   const MutexLock lock(mutex_);
   current_ = std::move(material);

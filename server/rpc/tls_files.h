@@ -2,10 +2,12 @@
 #pragma once
 
 #include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include <ctime>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -27,6 +29,11 @@ struct TlsMaterial {
   SecretBytes client_ca;
   time_t expiry = 0;
 };
+
+// Checks that the certificate and the key are whole, fit each other and have not expired, and
+// returns when they will. It serves for a client's too. The paths are for the errors.
+absl::StatusOr<time_t> CheckTlsIdentity(const TlsPaths& paths, std::string_view certificate_pem,
+                                        std::string_view key_pem);
 
 // Thread-safe.
 class TlsFiles {

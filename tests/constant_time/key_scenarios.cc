@@ -45,13 +45,17 @@ void KeyFiles(Watcher& watcher, Isa /*isa*/) {
 }
 
 // In each file, only the characters that spell the key are secret.
-void ImportedKeys(Watcher& watcher, Isa /*isa*/) {
+void ImportedKeys(Watcher& watcher, Isa isa) {
   const Scheme& scheme = *ValueOf(FindScheme("mlkem768"));
   const Digest256 half = Sha256({});
   const std::string key(AsText(ConcatenateSecrets({half, half})));
   const std::string pkcs8(AsText(FromHex("3054020100300b060960864801650304040204428040")));
   const std::string der = absl::Base64Escape(pkcs8 + key);
   const size_t header_digits = DivideRoundingUp(8 * pkcs8.size(), 6);
+  const Bytes public_key = ValueOf(scheme.DerivePublicKey(AsBytes(key), isa));
+  const std::string jwk = R"({"kty": "AKP", "alg": "ML-KEM-768", "pub": ")" +
+                          absl::WebSafeBase64Escape(std::string(AsText(public_key))) +
+                          R"(", "priv": ")";
   const struct {
     const char* step;
     std::string before, digits, after;
@@ -62,12 +66,13 @@ void ImportedKeys(Watcher& watcher, Isa /*isa*/) {
       {"read DER", pkcs8, key, ""},
       {"read PEM", "-----BEGIN PRIVATE KEY-----\n" + der.substr(0, header_digits) + "\n",
        der.substr(header_digits), "\n-----END PRIVATE KEY-----\n"},
+      {"read a JWK", jwk, absl::WebSafeBase64Escape(key), "\"}"},
   };
   for (const auto& [step, before, digits, after] : files) {
     SecretBytes file = ConcatenateSecrets({AsBytes(before), AsBytes(digits), AsBytes(after)});
     Classify(&file[before.size()], digits.size());
     SecretBytes read;
-    watcher.Step(step, [&] { read = ValueOf(cli::ParsePrivateKey(file, scheme)); });
+    watcher.Step(step, [&] { read = ValueOf(cli::ParsePrivateKey(file, scheme)).key; });
     ExpectSameSecret(watcher, read, AsBytes(key));
   }
 }
@@ -81,7 +86,8 @@ void ExportedKeys(Watcher& watcher, Isa /*isa*/) {
   watcher.Step("write an age identity",
                [&] { file = cli::EncodeAgeKey(cli::AgeKey::kIdentity, key); });
   SecretBytes read;
-  watcher.Step("read an age identity", [&] { read = ValueOf(cli::ParsePrivateKey(file, scheme)); });
+  watcher.Step("read an age identity",
+               [&] { read = ValueOf(cli::ParsePrivateKey(file, scheme)).key; });
   ExpectSameSecret(watcher, read, key);
 }
 

@@ -65,7 +65,7 @@ Parser StateFiles() {
   return {"state-file",
           accepts,
           {seed({"orders", kFormat1Generation, {0, 2}, {{3, {0, true}}}, {{1, {}}}}),
-           seed({"orders", 9, {7, 2}, {{3, {8, true}}, {5, {9, false}}}, {{1, {}}}})}};
+           seed({"orders", 9, {7, 2}, {{3, {8, true}}, {5, {9, false}}}, {{1, {}}}, {{6, 8}}})}};
 }
 
 Parser KeyIds() {
@@ -102,10 +102,11 @@ bool AcceptsUserFile(const Scheme& scheme, ByteView file) {
   const auto ciphertext = cli::ParseCiphertext(file, scheme);
   const auto seed = cli::ParseSeed(file, scheme);
   cli::ParseKeyMarks(file).IgnoreError();
+  cli::ParseSharedSecret(file, scheme).IgnoreError();
   if (private_key.ok()) {
-    Require(scheme.IsPrivateKeySize(private_key->size()), "a private key has the right size");
-    if (const auto prepared = scheme.Prepare(*private_key, BestIsa()); prepared.ok()) {
-      scheme.CheckRoundTrip(*private_key, **prepared, BestIsa()).IgnoreError();
+    Require(scheme.IsPrivateKeySize(private_key->key.size()), "a private key has the right size");
+    if (const auto prepared = scheme.Prepare(private_key->key, BestIsa()); prepared.ok()) {
+      scheme.CheckRoundTrip(private_key->key, **prepared, BestIsa()).IgnoreError();
     }
   }
   if (public_key.ok()) RequireOk(scheme.Encapsulate(*public_key, BestIsa()).status());
@@ -151,8 +152,15 @@ Parser DerFiles() {
                            Text(seed) + Unhex("04820960") + Text(expanded);
   const std::string public_key = Unhex("308204b2") + algorithm + Unhex("038204a100") +
                                  Text(mlkem::PublicKeyOf(mlkem::kMlKem768, expanded));
+  const std::string certificate =
+      Unhex("308204ce308204c6a0030201020201013000300030003000") + public_key + Unhex("30000300");
+  const std::string jwk = absl::StrCat(
+      R"({"kty":"AKP","alg":"ML-KEM-768","priv":")", absl::WebSafeBase64Escape(Text(seed)),
+      R"(","pub":")",
+      absl::WebSafeBase64Escape(Text(mlkem::PublicKeyOf(mlkem::kMlKem768, expanded))), R"("})");
   return UserFiles("der-file", *ValueOf(FindScheme("mlkem768")),
-                   {seed_only, both, public_key, Pem("PRIVATE KEY", seed_only), Text(expanded)});
+                   {seed_only, both, public_key, Pem("PRIVATE KEY", seed_only), Text(expanded),
+                    certificate, jwk});
 }
 
 }  // namespace

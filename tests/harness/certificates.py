@@ -51,9 +51,9 @@ class Authority:
             .public_bytes(PEM)
         )
 
-    def issue(self, *names, common_name="test", days=1):
+    def issue(self, *names, common_name="test", days=1, curve=ec.SECP256R1):
         """Each name is a URI, an IP address or a DNS name. With days=-1 it has expired."""
-        key = ec.generate_private_key(ec.SECP256R1())
+        key = ec.generate_private_key(curve())
         extension = x509.BasicConstraints(False, None)
         if names:
             extension = x509.SubjectAlternativeName([_alternative_name(name) for name in names])

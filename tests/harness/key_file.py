@@ -44,9 +44,15 @@ class KeyFile:
             data += len(field).to_bytes(4, "little") + field
         return data + hashlib.sha256(data).digest()
 
+    def is_under(self, wrapping_key):
+        if wrapping_key is None:
+            return self.protection == 0
+        key_id = hashlib.shake_256(b"pqbatch wrapping key id 1" + wrapping_key).digest(16)
+        return self.parameters[:16] == key_id
+
     def decrypt(self, wrapping_key):
-        key_id, salt = self.parameters[:16], self.parameters[16:]
-        assert key_id == hashlib.shake_256(b"pqbatch wrapping key id 1" + wrapping_key).digest(16)
+        assert self.is_under(wrapping_key)
+        salt = self.parameters[16:]
         key = hashlib.shake_256(b"pqbatch key file 1" + wrapping_key + salt).digest(32)
         header = self.encode()[: -len(self.body) - 32]
         return ChaCha20Poly1305(key).decrypt(bytes(12), self.body, header)

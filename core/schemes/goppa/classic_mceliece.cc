@@ -146,7 +146,9 @@ SchemeInfo Row(const Size& size, const Variant& variant) {
   if (!variant.pc) {
     info.wrong_ciphertext = {
         info.ciphertext_bytes + kHashBytes,
-        "that is the size in the pc variant, and in an earlier round of Classic McEliece"};
+        absl::StrCat("that is the size in round 3 of Classic McEliece and in the pc variants; for "
+                     "those, import the raw private key as mceliece",
+                     params.length, params.error_weight, variant.f ? "pcf" : "pc")};
   }
   info.family = "Classic McEliece";
   info.aliases = {"classicmceliece" + set};
