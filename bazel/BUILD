@@ -1,6 +1,9 @@
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["kernel_symbols_test.sh"])
+exports_files([
+    "kernel_narrow_test.sh",
+    "kernel_symbols_test.sh",
+])
 
 config_setting(
     name = "x86_64",

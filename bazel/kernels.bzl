@@ -17,6 +17,10 @@ _X86_TARGETS = {
     ],
 }
 
+# Keeps the compiler, and simd::Words, to 256 bits. Without -mtune, gcc 12 still zeroes and copies
+# through 512-bit registers.
+_NARROW = _AVX512 + ["-mtune=skylake-avx512", "-mprefer-vector-width=256", "-DPQBATCH_NARROW"]
+
 def _on_x86(items):
     return select({
         "//bazel:x86_64": items,
@@ -24,7 +28,7 @@ def _on_x86(items):
         "//conditions:default": [],
     })
 
-def kernel_library(name, srcs, deps = [], copts = [], **kwargs):
+def kernel_library(name, srcs, deps = [], copts = [], narrow = None, **kwargs):
     """A library that holds `srcs` compiled for every instruction set, and its symbol test.
 
     Kernels are optimised in every build mode: otherwise they would leave inline functions
@@ -35,11 +39,29 @@ def kernel_library(name, srcs, deps = [], copts = [], **kwargs):
       srcs: Sources and private headers, all inside namespace PQBATCH_TARGET.
       deps: Libraries. Other kernel libraries may be among them.
       copts: More compiler flags.
+      narrow: A target to build with AVX-512 but no 512-bit register, which a test holds it to:
+        "avx512" itself, or "avx512_narrow" beside it. See core/simd/narrow.h.
       **kwargs: Passed to the library `name`.
     """
     if not native.package_name().endswith("/kernels"):
         fail("per-target code lives in a folder named kernels/; move %s to one" % name)
-    for target, flags in dict(_X86_TARGETS, portable = []).items():
+    x86_targets = dict(_X86_TARGETS)
+    if narrow:
+        x86_targets[narrow] = _NARROW
+        native.filegroup(
+            name = name + "_narrow_archive",
+            srcs = [":%s_%s" % (name, narrow)],
+            tags = ["manual"],
+        )
+        native.sh_test(
+            name = name + "_narrow_test",
+            size = "small",
+            srcs = ["//bazel:kernel_narrow_test.sh"],
+            args = ["$(locations :%s_narrow_archive)" % name],
+            data = [":%s_narrow_archive" % name],
+            tags = ["x86_64"],
+        )
+    for target, flags in dict(x86_targets, portable = []).items():
         native.cc_library(
             name = name + "_" + target,
             srcs = srcs,
@@ -50,7 +72,7 @@ def kernel_library(name, srcs, deps = [], copts = [], **kwargs):
             visibility = ["//visibility:private"],
             deps = deps + ["//core/simd:dispatch"],
         )
-    x86_parts = [":%s_%s" % (name, target) for target in _X86_TARGETS]
+    x86_parts = [":%s_%s" % (name, target) for target in x86_targets]
     native.cc_library(
         name = name,
         deps = [":%s_portable" % name] + _on_x86(x86_parts),

@@ -127,7 +127,7 @@ def keygen(servers: Servers, settings: Settings, section: Section) -> None:
 
 
 def many_keys(servers: Servers, settings: Settings, section: Section) -> None:
-    """Decapsulate, going round many keys. Only calls on one key can share a batch."""
+    """Decapsulate, going round many keys. Few of the calls in a batch have the same key."""
     cache = f"--key_cache_size={KEY_CACHE_BYTES}"
     with servers.open([settings.scheme] * settings.keys, cache) as target:
         workload = workloads.unary(target, target.key_ids)

@@ -44,6 +44,18 @@ cc_library(
 )
 
 cc_library(
+    name = "narrow",
+    hdrs = ["narrow.h"],
+    deps = [
+        ":dispatch",
+        "//core/base:bytes",
+        "//core/simd/kernels:keccak",
+        "//core/simd/kernels:sha2",
+        "//core/simd/kernels:tables",
+    ],
+)
+
+cc_library(
     name = "sort",
     hdrs = ["sort.h"],
     deps = [

@@ -1,9 +1,13 @@
 cc_binary(
     name = "cost",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["lock_timer.cc"],
+    ),
+    data = [":lock_timer.so"],
     malloc = "//bazel:jemalloc",  # The echo server has the same allocator as the real one.
     deps = [
         "//cli:parser",
@@ -20,4 +24,14 @@ cc_binary(
         "@system//:absl",
         "@system//:grpc",
     ],
+)
+
+cc_binary(
+    name = "lock_timer.so",
+    srcs = [
+        "lock_timer.cc",
+        "lock_timer.h",
+    ],
+    copts = ["-fPIC"],
+    linkshared = True,
 )

@@ -41,9 +41,9 @@ using Trial = std::function<absl::StatusOr<double>()>;
 struct Lab {
   absl::StatusOr<Workload> MakeWorkload(const std::string& scheme_name, size_t keys) const;
 
-  // `pqbatch serve` with one worker.
-  absl::StatusOr<Target> Serve(const std::string& key_dir,
-                               std::vector<std::string> flags = {}) const;
+  // `pqbatch serve` with one worker. `environment` has more variables, as NAME=VALUE.
+  absl::StatusOr<Target> Serve(const std::string& key_dir, std::vector<std::string> flags = {},
+                               const std::vector<std::string>& environment = {}) const;
   absl::StatusOr<Target> ServeEcho() const;
   // libmceliece behind the echo's server.
   absl::StatusOr<Target> ServePeer(const Workload& workload) const;

@@ -12,6 +12,7 @@
 #include "core/envelopes/envelope.h"
 #include "core/schemes/registry.h"
 #include "loadtest/cost/comparisons.h"
+#include "loadtest/cost/locks.h"
 #include "loadtest/cost/rewrap.h"
 #include "server/batching/batcher.h"
 
@@ -181,8 +182,8 @@ absl::Status EphemeralKeys(const Lab& lab) {
 }
 
 absl::Status ManyKeysOf(const Lab& lab, const char* scheme) {
-  constexpr size_t kKeys = 200;
-  constexpr size_t kAtOnce = 64;
+  constexpr size_t kKeys = kBatchWidth;
+  constexpr size_t kAtOnce = kBatchWidth;
   ASSIGN_OR_RETURN(const Workload workload, lab.MakeWorkload(scheme, kKeys));
   ASSIGN_OR_RETURN(const Target target, lab.Serve(workload.key_dir));
   ASSIGN_OR_RETURN(const Trial peer, lab.PeerTrial(*workload.scheme));
@@ -192,17 +193,16 @@ absl::Status ManyKeysOf(const Lab& lab, const char* scheme) {
   for (const std::string& id : workload.key_ids) {
     unary.push_back(UnaryExchange(id, workload.sent[0]));
   }
-  const Exchange spread = SpreadExchange(workload.key_ids, std::span(workload.sent).first(kKeys));
+  const Exchange spread = SpreadExchange(workload.key_ids, workload.sent);
   ASSIGN_OR_RETURN(const auto cost, lab.Compare({peer, CallTrial(target, {spread}, 4, 1, kKeys),
                                                  CallTrial(served_peer, unary, 4 * kKeys, kAtOnce),
                                                  CallTrial(target, unary, 4 * kKeys, kAtOnce)}));
-  absl::PrintF("%s over %d keys, so that each batch has one item: cycles per item\n", scheme,
-               kKeys);
+  absl::PrintF("%s over %d keys, with one item each: cycles per item\n", scheme, kKeys);
   absl::PrintF("libmceliece, one key, no server      %7.0f\n", cost[0]);
   absl::PrintF("BatchDecapsulate with key_ids        %7.0f  libmceliece/ours %.2f\n", cost[1],
                cost[0] / cost[1]);
   absl::PrintF("libmceliece, one key, behind gRPC    %7.0f\n", cost[2]);
-  absl::PrintF("Decapsulate, %d at a time            %7.0f  libmceliece/ours %.2f\n", kAtOnce,
+  absl::PrintF("Decapsulate, %d at a time           %7.0f  libmceliece/ours %.2f\n", kAtOnce,
                cost[3], cost[2] / cost[3]);
   return absl::OkStatus();
 }
@@ -316,13 +316,19 @@ absl::Status Memory(const Lab& lab) {
 }  // namespace
 
 std::span<const Measurement> AllMeasurements() {
-  static constexpr Measurement kAll[] = {
-      {"batch", Batches},           {"hpke", HpkeBatches},
-      {"encrypt", Encryption},      {"single", SingleItems},
-      {"ephemeral", EphemeralKeys}, {"keys", ManyKeys},
-      {"latency", IdleLatency},     {"workers", Workers},
-      {"memory", Memory},           {"wire", BesideGeneratedCode},
-      {"baseline", BesideBaseline}, {"rewrap", BesideDecryptAndEncrypt}};
+  static constexpr Measurement kAll[] = {{"batch", Batches},
+                                         {"hpke", HpkeBatches},
+                                         {"encrypt", Encryption},
+                                         {"single", SingleItems},
+                                         {"ephemeral", EphemeralKeys},
+                                         {"keys", ManyKeys},
+                                         {"latency", IdleLatency},
+                                         {"workers", Workers},
+                                         {"memory", Memory},
+                                         {"wire", BesideGeneratedCode},
+                                         {"baseline", BesideBaseline},
+                                         {"rewrap", BesideDecryptAndEncrypt},
+                                         {"locks", Locks}};
   return kAll;
 }
 

@@ -51,6 +51,8 @@ std::string WordAfter(const std::string& label, const std::string& text) {
   return word;
 }
 
+}  // namespace
+
 double CyclesPerNanosecond() {
   static const double kRate = [] {
     const absl::Time start = absl::Now();
@@ -61,8 +63,6 @@ double CyclesPerNanosecond() {
   }();
   return kRate;
 }
-
-}  // namespace
 
 double CpuCycles(clockid_t clock) {
   const double rate = CyclesPerNanosecond();

@@ -12,6 +12,9 @@
 
 namespace pqbatch::cost {
 
+// The rate of Cycles().
+double CyclesPerNanosecond();
+
 // A CPU-time clock's reading, in the unit of Cycles().
 double CpuCycles(clockid_t clock);
 

@@ -29,14 +29,14 @@ bool BatchQueue::Start(Part& part, Time now, std::vector<Job*>& done) {
   }
   Queue& queue = queues_[part.queue];
   const bool is_new = queue.items == 0;
-  const bool fills_batch = queue.items < part.width && queue.items + part.items >= part.width;
-  queue.items += part.items;
+  const bool was_full = Companions(part) >= part.width;
+  SetItems(part, queue, queue.items + part.items);
   queue.callers.insert(job.caller);
   started_items_ += part.items;
   Parts& parts = callers_[job.caller][part.queue];
   part.place_ = parts.insert(parts.end(), &part);
   part.start_time_ = now;
-  return is_new || fills_batch;
+  return is_new || (!was_full && Companions(part) >= part.width);
 }
 
 void BatchQueue::Cancel(Job& job, std::vector<Job*>& done) {
@@ -49,7 +49,7 @@ bool BatchQueue::Take(Time now, Batch& batch, std::vector<Job*>& done) {
   while (batch.slices.empty()) {
     const QueueId* queue = nullptr;
     const CallerId* const caller = callers_.Next([&](CallerId /*caller*/, auto& queues) {
-      queue = queues.Next([&](QueueId id, const Parts& parts) { return Due(id, parts) <= now; });
+      queue = queues.Next([&](QueueId /*id*/, const Parts& parts) { return Due(parts) <= now; });
       return queue != nullptr;
     });
     if (caller == nullptr) return false;
@@ -64,16 +64,25 @@ void BatchQueue::Complete(const Batch& batch, Time start, Time end, std::vector<
   idle_from_ = end + options_.idle_after;
   Duration::rep items = 0;
   for (const Slice& slice : batch.slices) items += slice.count;
-  Duration::rep unpaid = 0;
-  for (auto slice = batch.slices.begin(); slice != batch.slices.end(); ++slice) {
-    Job& job = *slice->part->job_;
-    job.running_ -= slice->count;
+  const auto cost = [&](Duration::rep count) { return (end - start) * count / items; };
+  // Each caller pays once for its share of the batch, and so does each of its queues.
+  struct Share {
+    Duration::rep items = 0;
+    std::map<QueueId, Duration::rep> by_queue;
+  };
+  std::map<CallerId, Share> shares;
+  for (const Slice& slice : batch.slices) {
+    Job& job = *slice.part->job_;
+    job.running_ -= slice.count;
     EndIfIdle(job, done);
-    // A caller's slices are consecutive, and it pays once for their share of the batch.
-    unpaid += slice->count;
-    if (slice + 1 != batch.slices.end() && slice[1].part->job_->caller == job.caller) continue;
-    const Duration cost = (end - start) * std::exchange(unpaid, 0) / items;
-    if (auto* queues = callers_.Charge(job.caller, cost)) queues->Charge(slice->part->queue, cost);
+    Share& share = shares[job.caller];
+    share.items += slice.count;
+    share.by_queue[slice.part->queue] += slice.count;
+  }
+  for (const auto& [caller, share] : shares) {
+    auto* const queues = callers_.Charge(caller, cost(share.items));
+    if (queues == nullptr) continue;
+    for (const auto& [id, count] : share.by_queue) queues->Charge(id, cost(count));
   }
 }
 
@@ -86,26 +95,70 @@ Time BatchQueue::NextDue() const {
   if (options_.max_delay == Duration::zero() && !callers_.empty()) return Time::min();
   Time next = Time::max();
   callers_.ForEach([&](CallerId /*caller*/, const auto& queues) {
-    queues.ForEach([&](QueueId id, const Parts& parts) { next = std::min(next, Due(id, parts)); });
+    return queues.ForEach([&](QueueId /*id*/, const Parts& parts) {
+      next = std::min(next, Due(parts));
+      return next != Time::min();
+    });
   });
   return next;
 }
 
-Time BatchQueue::Due(QueueId queue, const Parts& parts) const {
+size_t BatchQueue::Companions(const Part& part) const {
+  const size_t own = queues_.at(part.queue).items;
+  const auto family = shallow_items_.find(part.queue.family);
+  return own >= part.width || family == shallow_items_.end() ? own : family->second;
+}
+
+void BatchQueue::SetItems(const Part& part, Queue& queue, size_t items) {
+  const size_t before = std::exchange(queue.items, items);
+  if (part.queue.family == nullptr) return;
+  size_t& shallow = shallow_items_[part.queue.family];
+  if (before < part.width) shallow -= before;
+  if (items < part.width) shallow += items;
+}
+
+Time BatchQueue::Due(const Parts& parts) const {
   const Part& oldest = *parts.front();
-  if (options_.max_delay == Duration::zero() || queues_.at(queue).items >= oldest.width) {
+  if (options_.max_delay == Duration::zero() || Companions(oldest) >= oldest.width) {
     return Time::min();
   }
   return oldest.start_time_ + options_.max_delay;
 }
 
+// The turn's owner has the first claim on the room: for its queue, then for its other queues of the
+// family. Then come those of the other callers, in turn.
 void BatchQueue::Fill(CallerId caller, QueueId id, Time now, Batch& batch,
                       std::vector<Job*>& done) {
-  size_t room = callers_[caller][id].front()->width;
-  for (size_t bytes = 0; room > 0 && bytes < options_.batch_bytes;) {
+  const Part& first = *callers_[caller][id].front();
+  const size_t width = first.width;
+  const bool with_family = id.family != nullptr && 4 * Companions(first) >= width;
+  Room room{width, options_.batch_bytes};
+  Drain(caller, id, now, room, batch, done);
+  if (!with_family || room.items == 0) return;
+
+  std::vector<std::pair<CallerId, QueueId>> others;  // Each has an item at least.
+  const size_t wanted = std::min(room.items, shallow_items_[id.family]);
+  for (const bool owner : {true, false}) {
+    callers_.ForEach([&](CallerId other, const auto& queues) {
+      return (other == caller) != owner ||
+             queues.ForEach([&](QueueId queue, const Parts& /*parts*/) {
+               if (others.size() == wanted) return false;
+               if (queue.family == id.family && queues_.at(queue).items < width) {
+                 others.emplace_back(other, queue);
+               }
+               return true;
+             });
+    });
+  }
+  for (const auto& [other, queue] : others) Drain(other, queue, now, room, batch, done);
+}
+
+void BatchQueue::Drain(CallerId caller, QueueId id, Time now, Room& room, Batch& batch,
+                       std::vector<Job*>& done) {
+  while (room.items > 0 && room.bytes > 0) {
     const auto queue = queues_.find(id);
     if (queue == queues_.end()) return;
-    // Other callers' items take the room that the turn's owner leaves.
+    // Other callers' items take the room that this one leaves.
     if (!queue->second.callers.contains(caller)) caller = *queue->second.callers.begin();
     Part& part = *callers_[caller][id].front();
     Job& job = *part.job_;
@@ -114,13 +167,13 @@ void BatchQueue::Fill(CallerId caller, QueueId id, Time now, Batch& batch,
       continue;
     }
     const size_t item_bytes = std::max<size_t>(1, part.bytes / part.items);
-    const size_t affordable = std::max<size_t>(1, (options_.batch_bytes - bytes) / item_bytes);
-    const size_t count = std::min({room, affordable, part.items - part.taken_});
+    const size_t affordable = std::max<size_t>(1, room.bytes / item_bytes);
+    const size_t count = std::min({room.items, affordable, part.items - part.taken_});
     batch.slices.push_back({&part, part.taken_, count});
     batch.waits.push_back(now - part.start_time_);
     job.running_ += count;
-    room -= count;
-    bytes += count * item_bytes;
+    room.items -= count;
+    room.bytes -= std::min(room.bytes, count * item_bytes);
     Dequeue(part, count);
   }
 }
@@ -131,7 +184,7 @@ void BatchQueue::Dequeue(Part& part, size_t count) {
   admission_.RefundItems(caller, part.queue, count);
   part.job_->waiting_ -= count;
   part.taken_ += count;
-  queue->second.items -= count;
+  SetItems(part, queue->second, queue->second.items - count);
   started_items_ -= count;
   if (part.taken_ < part.items) return;
 

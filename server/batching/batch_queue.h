@@ -25,6 +25,10 @@ struct Batch {
 // A job goes through Admit, Enqueue, and Start for each part; Settle changes what it is charged
 // once it is done. Callers take turns, then each caller's queues, by the time that their batches
 // took. A method that ends jobs appends them to `done`, for Job::Done. Not thread-safe.
+//
+// A queue is shallow while it has less than a batch. The shallow queues of a family fill each
+// other's batches, once they have a quarter of a batch together: fewer items would gain nothing,
+// and are better spread over the workers. A deep queue's batches are its own, which is cheaper.
 class BatchQueue {
  public:
   struct Options {
@@ -80,8 +84,19 @@ class BatchQueue {
     std::set<CallerId> callers;
   };
 
-  Time Due(QueueId queue, const Parts& parts) const;
+  // What a batch can still take.
+  struct Room {
+    size_t items;
+    size_t bytes;
+  };
+
+  // The items that may share a batch with the part's.
+  size_t Companions(const Part& part) const;
+  void SetItems(const Part& part, Queue& queue, size_t items);
+  Time Due(const Parts& parts) const;
   void Fill(CallerId caller, QueueId id, Time now, Batch& batch, std::vector<Job*>& done);
+  void Drain(CallerId caller, QueueId id, Time now, Room& room, Batch& batch,
+             std::vector<Job*>& done);
   // Takes the part's next `count` items out of the queue, and the part too if they are its last.
   void Dequeue(Part& part, size_t count);
   void Drop(Job& job, Outcome outcome, std::vector<Job*>& done);
@@ -90,6 +105,7 @@ class BatchQueue {
   Options options_;
   Admission admission_;
   std::map<QueueId, Queue> queues_;
+  std::map<const void*, size_t> shallow_items_;  // By family.
   Turns<CallerId, Turns<QueueId, Parts>> callers_;
   size_t started_items_ = 0;
   size_t running_batches_ = 0;

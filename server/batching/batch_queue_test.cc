@@ -15,6 +15,7 @@ using ::testing::IsEmpty;
 using namespace std::chrono_literals;
 
 constexpr char kKeys[100] = {};
+constexpr int kFamily = 50;  // From this key on, each ten are a family.
 
 struct IdleJob : Job {
   void Done(Outcome /*outcome*/, size_t /*dropped_items*/) override {}
@@ -38,7 +39,8 @@ class BatchQueueTest : public ::testing::Test {
     for (const Share& share : shares) {
       Part& part = job.storage.emplace_back();
       part.queue.key = &kKeys[share.key];
-      part.width = 4;
+      part.queue.family = share.key >= kFamily ? &kKeys[share.key / 10] : nullptr;
+      part.width = width_;
       part.items = share.items;
       part.bytes = share.bytes;
       job.parts.push_back(&part);
@@ -86,6 +88,7 @@ class BatchQueueTest : public ::testing::Test {
   }
 
   BatchQueue queue_{{.capacity = {100, 1000}}};
+  size_t width_ = 4;
   Time now_ = Time() + 1h;
   std::list<IdleJob> jobs_;
   std::vector<Job*> done_;
@@ -144,6 +147,59 @@ TEST_F(BatchQueueTest, NewcomersDoNotStarveABacklog) {
     Queue({{2, 4}}, Time::max(), caller);
   } while (Run(1ms) != &backlog && ++caller < 20);
   EXPECT_LT(caller, 12);
+}
+
+TEST_F(BatchQueueTest, KeysOfOneFamilyShareABatch) {
+  Job& job = Queue({{50, 1}, {60, 1}, {1, 1}, {51, 2}, {52, 2}});
+  EXPECT_THAT(Take(), ElementsAre(Of(job, 0, 1), Of(job, 0, 2, 3), Of(job, 0, 1, 4)));
+  EXPECT_THAT(Take(), ElementsAre(Of(job, 0, 1, 1)));
+  EXPECT_THAT(Take(), ElementsAre(Of(job, 0, 1, 2)));
+  EXPECT_THAT(Take(), ElementsAre(Of(job, 1, 1, 4)));
+}
+
+TEST_F(BatchQueueTest, AFamilyWithUnderAQuarterOfABatchRunsKeyByKey) {
+  width_ = 12;
+  Job& job = Queue({{50, 1}, {51, 1}});
+  EXPECT_THAT(Take(), ElementsAre(Of(job, 0, 1)));
+  Job& more = Queue({{52, 2}});
+  EXPECT_THAT(Take(), ElementsAre(Of(job, 0, 1, 1), Of(more, 0, 2)));
+}
+
+TEST_F(BatchQueueTest, ADeepQueueKeepsItsBatchesToItself) {
+  Job& shallow = Queue({{50, 1}});
+  Job& deep = Queue({{51, 5}});
+  EXPECT_THAT(Take(), ElementsAre(Of(shallow, 0, 1)));
+  Job& later = Queue({{52, 1}});
+  EXPECT_THAT(Take(), ElementsAre(Of(deep, 0, 4)));
+  EXPECT_THAT(Take(), ElementsAre(Of(later, 0, 1), Of(deep, 4, 1)));
+}
+
+TEST_F(BatchQueueTest, ACallersOwnKeysFillItsTurnBeforeThoseOfOthers) {
+  for (int key = 50; key < 57; ++key) Queue({{key, 3}}, Time::max(), 1);
+  Run(1ms);
+  Job& quiet = Queue({{57, 1}, {58, 1}, {59, 1}}, Time::max(), 2);
+  EXPECT_THAT(Take(),
+              ElementsAre(Of(quiet, 0, 1), Of(quiet, 0, 1, 1), Of(quiet, 0, 1, 2), ::testing::_));
+}
+
+TEST_F(BatchQueueTest, ACallerPaysForAllItsKeysInABatch) {
+  Queue({{50, 1}, {51, 1}, {52, 1}, {53, 1}, {54, 1}}, Time::max(), 1);
+  Job& cheap = Queue({{2, 48}}, Time::max(), 2);
+  EXPECT_NE(Run(10ms), &cheap);
+  for (int i = 0; i < 9; ++i) EXPECT_EQ(Run(1ms), &cheap);
+  EXPECT_NE(Run(10ms), &cheap);
+}
+
+TEST_F(BatchQueueTest, AFamilyThatFillsABatchWaitsNoLonger) {
+  queue_ = BatchQueue({.capacity = {100, 1000}, .max_delay = 200us});
+  Queue({{50, 1}}, now_);  // It expires.
+  Job& first = Queue({{51, 2}});
+  EXPECT_THAT(Take(), IsEmpty());
+  Job& last = Make({{51, 1}});
+  ASSERT_TRUE(queue_.Enqueue(last).ok());
+  EXPECT_TRUE(queue_.Start(*last.parts[0], now_, done_));
+  EXPECT_THAT(Take(), ElementsAre(Of(first, 0, 2), Of(last, 0, 1)));
+  EXPECT_EQ(queue_.started_items(), 0);
 }
 
 TEST_F(BatchQueueTest, LongMessagesEndABatchEarly) {

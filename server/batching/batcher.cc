@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <utility>
 
 namespace pqbatch::batching {
@@ -30,15 +31,18 @@ absl::Status Batcher::Enqueue(Job& job) {
   return queue_.Enqueue(job);
 }
 
-void Batcher::Start(Part& part) {
+void Batcher::Start(Part& part) { Start(std::array{&part}); }
+
+void Batcher::Start(std::span<Part* const> parts) {
+  if (parts.empty()) return;
   std::vector<Job*> done;
   Batch batch;
   bool sooner = false;
   {
     const MutexLock lock(mutex_);
     const Time now = Now();
-    sooner = queue_.Start(part, now, done);
-    if (queue_.RunsInPlace(part, now)) queue_.Take(now, batch, done);
+    for (Part* part : parts) sooner |= queue_.Start(*part, now, done);
+    if (queue_.RunsInPlace(*parts.front(), now)) queue_.Take(now, batch, done);
   }
   if (!batch.slices.empty()) {
     Run(batch, done);

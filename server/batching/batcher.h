@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -34,6 +35,8 @@ class Batcher {
   absl::Status Admit(Job& job, size_t bytes);
   absl::Status Enqueue(Job& job);
   void Start(Part& part);
+  // All at once, so that no worker takes the first without those that could share its batch.
+  void Start(std::span<Part* const> parts);
   void Cancel(Job& job);
   void Settle(Job& job, size_t bytes);
 

@@ -29,7 +29,9 @@ const RunBatch kCount = [](std::span<const Slice> batch) {
   const Part& first = *batch.front().part;
   size_t total = 0;
   for (const Slice& slice : batch) {
-    EXPECT_TRUE(slice.part->queue == first.queue);
+    const QueueId& queue = slice.part->queue;
+    EXPECT_TRUE(queue == first.queue ||
+                (queue.family != nullptr && queue.family == first.queue.family));
     for (size_t i = 0; i < slice.count; ++i) ++slice.part->tasks->runs[slice.begin + i];
     total += slice.count;
   }
@@ -43,7 +45,7 @@ struct CountingJob : Job {
     tasks.runs.resize(items);
     Part& part = tasks.part;
     part.tasks = &tasks;
-    part.queue = {&kCount, &kKeys[key]};
+    part.queue = {&kCount, &kKeys[key], family};
     part.width = 8;
     part.items = part.bytes = items;
     part.quick = items == 1;
@@ -62,6 +64,7 @@ struct CountingJob : Job {
     done.set_value();
   }
 
+  const void* family = nullptr;
   std::list<TaskGroup> storage;
   std::promise<void> done;
 };
@@ -71,7 +74,10 @@ void CallAtRandom(Batcher& batcher, uint64_t seed, std::list<CountingJob>& jobs)
   for (int round = 0; round < 200; ++round) {
     CountingJob& job = jobs.emplace_back();
     job.caller = seed;
-    for (int key = random() % 3; key < 3; ++key) job.Add(key, 1 + random() % 20);
+    for (int key = random() % 3; key < 3; ++key) {
+      job.family = key > 0 ? kKeys : nullptr;
+      job.Add(key, 1 + random() % 20);
+    }
     if (random() % 4 == 0) job.deadline = Now() + 20us;
     const std::future<void> done = job.done.get_future();
     if (!batcher.Enqueue(job).ok()) continue;

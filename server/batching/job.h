@@ -38,10 +38,12 @@ struct Slice {
 // Computes a batch. Other slices of the same parts may be running on other threads.
 using RunBatch = std::function<void(std::span<const Slice> batch)>;
 
-// There is a queue for each function and key. Only the items of one queue share a batch.
+// There is a queue for each function and key. Items share a batch if they are of one queue, or of
+// one family of queues, which have the same function and width.
 struct QueueId {
   const RunBatch* run = nullptr;
   const void* key = nullptr;
+  const void* family = nullptr;  // Null for none.
 
   friend auto operator<=>(const QueueId&, const QueueId&) = default;
 };

@@ -59,9 +59,12 @@ class Turns {
     return &member.value;
   }
 
+  // Visits the members in the order in which they are due, until `visit` returns false.
   template <typename Visit>
-  void ForEach(Visit visit) const {
-    for (const auto& [key, member] : members_) visit(key, member.value);
+  bool ForEach(Visit visit) const {
+    return std::ranges::all_of(order_, [&](const auto& place) {
+      return visit(place.second->first, place.second->second.value);
+    });
   }
 
  private:

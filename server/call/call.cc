@@ -61,10 +61,12 @@ void Call::Start(ByteView bytes) {
   if (groups_.empty()) return Answer(Verdict());
   if (status = Enqueue(); !status.ok()) return Answer(status);
 
-  // Done comes once every group has its keys and has run, so perhaps before this loop ends.
+  // Done comes once every group has its keys and has run, so perhaps before these lines end.
+  absl::InlinedVector<batching::Part*, 1> ready;
   for (const auto& group : groups_) {
-    if (group->FetchKeys(caller)) backend_.batcher->Start(group->part);
+    if (group->FetchKeys(caller)) ready.push_back(&group->part);
   }
+  backend_.batcher->Start(ready);
   if (phase_.exchange(Phase::kQueued) == Phase::kCancelled) Drop();
 }
 

@@ -276,11 +276,13 @@ TEST_F(CallTest, AClosedGateTurnsCallsAwayUncharged) {
 // Each call is destroyed as early as its contract allows.
 TEST_F(CallTest, CallsRaceWithCancellationsAndReloads) {
   std::atomic<int> completed = 0;
+  std::vector<std::string> many;  // Enough for the keys to share a batch.
+  for (int i = 0; i < 30; ++i) many.insert(many.end(), {"b/1", "broken/1", "a/1"});
   const auto storm = [&](uint32_t seed) {
     std::mt19937 random(seed);
     for (int round = 0; round < 300; ++round) {
-      const v1::BatchDecapsulateRequest requests[] = {Batch("a/1", 1), Batch("a/1", 600),
-                                                      Spread({"b/1", "broken/1", "a/1"})};
+      const v1::BatchDecapsulateRequest requests[] = {
+          Batch("a/1", 1), Batch("a/1", 600), Spread({"b/1", "broken/1", "a/1"}), Spread(many)};
       const auto& request = requests[random() % std::size(requests)];
       const bool decapsulates = random() % 4 > 0;  // Both requests start with key_id.
       const auto client = std::make_unique<Client>(

@@ -24,27 +24,32 @@ void Count(const TaskGroup& group, size_t items) {
   group.scope.backend.metrics->CountOperations(group.scope.operation.name, *group.scheme, items);
 }
 
-// Decapsulates the ciphertexts of all calls together, whatever their operations.
+// Decapsulates the ciphertexts of all calls together, whatever their operations. Their keys are of
+// one scheme, and each group holds its own until it has finished.
 void Decapsulate(std::span<const Slice> batch) {
+  absl::InlinedVector<const PreparedKey*, kBatchWidth> keys;
   absl::InlinedVector<ByteView, kBatchWidth> ciphertexts;
   const TaskGroup* usable = nullptr;
   for (const Slice& slice : batch) {
     if (!slice.part->tasks->failure.ok()) continue;
     usable = slice.part->tasks;
+    keys.insert(keys.end(), slice.count, usable->stored->prepared.get());
     for (const Task* task : TasksOf(slice)) ciphertexts.push_back(task->ciphertext);
   }
   if (usable == nullptr) return;
 
+  Backend& backend = usable->scope.backend;
   const size_t secret_bytes = usable->scheme->info().secret_bytes;
   const Scratch<uint8_t> secrets(ciphertexts.size() * secret_bytes);
   const Time start = Now();
-  usable->stored->prepared->Decapsulate(ciphertexts, {secrets.data(), secrets.size()});
-  usable->scope.backend.metrics->ObserveDecapsulation(ciphertexts.size(), Now() - start);
+  usable->scheme->DecapsulateAcrossKeys(keys, ciphertexts, {secrets.data(), secrets.size()});
+  backend.metrics->ObserveDecapsulation(ciphertexts.size(), Now() - start);
 
   const uint8_t* next = secrets.data();
   for (const Slice& slice : batch) {
     TaskGroup& group = *slice.part->tasks;
     if (!group.failure.ok()) continue;
+    backend.key_cache->Recount(*group.key, *group.stored);
     group.Finish(TasksOf(slice), {.secrets = {next, secret_bytes, secret_bytes}});
     next += slice.count * secret_bytes;
     Count(group, slice.count);
@@ -119,7 +124,9 @@ static_assert(std::size(kRunners) == static_cast<size_t>(Primitive::kNone) + 1);
 
 batching::QueueId QueueOf(const Task& task) {
   const void* const key = task.key != nullptr ? static_cast<const void*>(task.key) : task.scheme;
-  return {&kRunners[static_cast<size_t>(task.primitive)], key};
+  const bool shares =
+      task.primitive == Primitive::kDecapsulate && task.scheme->info().pace.across_keys;
+  return {&kRunners[static_cast<size_t>(task.primitive)], key, shares ? task.scheme : nullptr};
 }
 
 size_t WidthOf(const Task& task, const Backend& backend) {

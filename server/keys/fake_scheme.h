@@ -14,13 +14,14 @@
 namespace pqbatch {
 
 inline constexpr size_t kPreparedBytes = 100;
-inline constexpr uint8_t kBroken = 0xbb;  // A private key that decapsulates wrongly.
-inline constexpr uint8_t kSlow = 0x55;    // One on which all work waits for Release().
+inline constexpr size_t kGrowingBatch = 16;  // It doubles a prepared key's bytes.
+inline constexpr uint8_t kBroken = 0xbb;     // A private key that decapsulates wrongly.
+inline constexpr uint8_t kSlow = 0x55;       // One on which all work waits for Release().
 
 // Its private key, public key and secret are one and the same byte.
 class FakeScheme : public Scheme {
  public:
-  FakeScheme() : Scheme({"fake", "", 1, 1, 1, 1, 1}) {}
+  FakeScheme() : Scheme(Row()) {}
 
   // A key whose stored hashes are those of `public_byte`.
   StoredKeyPtr Key(const std::string& name, uint8_t byte, uint8_t public_byte) const {
@@ -51,13 +52,21 @@ class FakeScheme : public Scheme {
   Encapsulation DoEncapsulate(ByteView key, Isa /*isa*/) const override { return {{0}, {key[0]}}; }
 
  private:
+  static SchemeInfo Row() {
+    SchemeInfo info{"fake", "", 1, 1, 1, 1, 1};
+    info.pace.across_keys = true;
+    return info;
+  }
+
   struct Prepared : PreparedKey {
     explicit Prepared(uint8_t byte) : secret(byte) {}
     void Decapsulate(std::span<const ByteView> /*in*/, MutableByteView out) const override {
       std::ranges::fill(out, secret);
+      if (out.size() >= kGrowingBatch) bytes = 2 * kPreparedBytes;
     }
-    size_t memory_bytes() const override { return kPreparedBytes; }
+    size_t memory_bytes() const override { return bytes; }
     uint8_t secret;
+    mutable std::atomic<size_t> bytes = kPreparedBytes;
   };
 
   mutable std::atomic<int> derivations_ = 0;

@@ -87,6 +87,20 @@ KeyCache::Value KeyCache::Find(const StoredKey& key, Form form) {
   return found == slots_[form].end() ? nullptr : Touch(found->second, evicted);
 }
 
+void KeyCache::Recount(const StoredKey& key, const Computed& prepared) {
+  if (prepared.counted_bytes == BytesOf(prepared)) return;
+  Evicted evicted;
+  const MutexLock lock(mutex_);
+  prepared.counted_bytes = BytesOf(prepared);
+  const auto found = slots_[kPrepared].find(&key);
+  if (found == slots_[kPrepared].end()) return;
+  Slot& slot = found->second;
+  if (evicted.emplace_back(slot.alive.lock()).get() != &prepared) return;
+  Evict(slot, evicted);
+  slot.bytes = prepared.counted_bytes;
+  Touch(slot, evicted);
+}
+
 KeyCache::Ticket KeyCache::Get(StoredKeyPtr key, Form form, batching::CallerId caller,
                                Callback done) {
   Evicted evicted;
@@ -187,7 +201,7 @@ void KeyCache::Deliver(const StoredKeyPtr& key, Form form, const absl::StatusOr<
     } else if (slot.failure.ok()) {
       slot.checked = true;
       slot.alive = *value;
-      slot.bytes = BytesOf(**value);
+      slot.bytes = (*value)->counted_bytes = BytesOf(**value);
       Touch(slot, evicted);
     }
   }

@@ -38,6 +38,8 @@ class KeyCache {
     std::unique_ptr<const PreparedKey> prepared;
     Bytes public_key;
     std::unique_ptr<const PreparedPublicKey> encapsulator;  // It reads `public_key`.
+
+    mutable std::atomic<size_t> counted_bytes = 0;  // The cache's own: its size when last counted.
   };
   using Value = std::shared_ptr<const Computed>;
   using Callback = std::function<void(absl::StatusOr<Value>)>;
@@ -58,6 +60,10 @@ class KeyCache {
 
   // The cached value, or null.
   Value Find(const StoredKey& key, Form form);
+
+  // A prepared key may grow when it is used, so call this afterwards. It takes no lock unless the
+  // key has grown, and then makes room.
+  void Recount(const StoredKey& key, const Computed& prepared);
 
   // Calls `done` once, with no lock held: at once if the answer is known, and otherwise on one of
   // the cache's threads. Callers take turns, and those who wait for one key share the work.

@@ -72,6 +72,22 @@ TEST_F(KeyCacheTest, SlowKeysHoldUpNoOther) {
   for (std::future<Answer>& answer : slow) EXPECT_TRUE(Succeeds(answer.get()));
 }
 
+TEST_F(KeyCacheTest, AKeyThatGrowsIsCountedAgainAndMakesRoom) {
+  const StoredKeyPtr a = Key(1), b = Key(2);
+  Prepare(a);
+  Prepare(b);
+  const KeyCache::Value value = cache_->Find(*a, KeyCache::kPrepared);
+  cache_->Recount(*a, *value);
+  EXPECT_TRUE(Cached(b));
+  Bytes secrets(kGrowingBatch);
+  value->prepared->Decapsulate(std::vector<ByteView>(kGrowingBatch), secrets);
+  cache_->Recount(*a, *value);
+  EXPECT_FALSE(Cached(b));
+  EXPECT_EQ(cache_->stats().bytes, 2 * kPreparedBytes);
+  cache_->SetKeys({});
+  EXPECT_EQ(cache_->stats().bytes, 0);
+}
+
 TEST_F(KeyCacheTest, EvictsTheLeastRecentlyUsed) {
   const StoredKeyPtr a = Key(1), b = Key(2), c = Key(3);
   Prepare(a);

@@ -77,7 +77,8 @@ class KeyLife {
   }
 
   // Damaged, good and all-zero ciphertexts come in turn. Returns the first good one's secret.
-  SecretBytes Decapsulate(const char* step, size_t count) {
+  // The first `spread` of them alternate between two prepared keys.
+  SecretBytes Decapsulate(const char* step, size_t count, size_t spread = 0) {
     Bytes damaged = sent_.ciphertext;
     damaged[0] ^= 1;
     const Bytes zero(damaged.size());
@@ -86,7 +87,12 @@ class KeyLife {
     for (size_t i = 0; i < count; ++i) ciphertexts[i] = kinds[i % std::size(kinds)];
     const size_t size = scheme_.info().secret_bytes;
     SecretBytes secrets(count * size);
-    watcher_.Step(step, [&] { prepared_->Decapsulate(ciphertexts, secrets); });
+    std::vector<const PreparedKey*> keys(count, prepared_.get());
+    for (size_t i = 1; i < spread; i += 2) keys[i] = twin_.get();
+    watcher_.Step(step, [&] {
+      if (spread > 0) return scheme_.DecapsulateAcrossKeys(keys, ciphertexts, secrets);
+      prepared_->Decapsulate(ciphertexts, secrets);
+    });
     watcher_.ExpectSecret(ByteView(secrets).first(size));
     if (count == 1) return {};
     SecretBytes good(secrets.begin() + size, secrets.begin() + 2 * size);
@@ -102,6 +108,10 @@ class KeyLife {
     received_ = Decapsulate("decapsulate a few", 5);
     if (batch == 0 || scheme_.info().pace.decapsulation_batch == 1) return;
     Decapsulate("decapsulate a batch", batch);
+    if (!scheme_.info().pace.across_keys) return;
+    // Enough for a pass, which has both lone items and a long run.
+    twin_ = ValueOf(scheme_.Prepare(key_.private_key, isa_, hash_));
+    Decapsulate("decapsulate across keys", 64, 6);
   }
 
   void ExchangeMessages() {
@@ -132,6 +142,7 @@ class KeyLife {
   Encapsulation sent_;
   SecretBytes received_;
   std::unique_ptr<PreparedKey> prepared_;
+  std::unique_ptr<PreparedKey> twin_;
 };
 
 Scenario SchemeScenario(const Scheme& scheme, Watched watched) {

@@ -1,4 +1,4 @@
-// Both Goppa paths against the naive decoder, on every instruction set.
+// Every Goppa path against the naive decoder, on every instruction set.
 //
 // An input picks a code, an instruction set and a batch size. The rest is taken both as a received
 // word and as a list of error positions, cut to the weights on either side of t.
@@ -112,7 +112,8 @@ void RequireAgreement(const Decoder& decoder, Path path, const std::vector<Case>
   for (size_t i = 0; i < count; ++i) words[i] = cases[i % cases.size()].word;
   Bytes errors(count * error_bytes);
   std::vector<uint64_t> decoded(count, 1);
-  decoder.Decode(words, {errors.data(), error_bytes, error_bytes}, decoded.data(), path);
+  Decoder::Decode(std::vector(count, &decoder), words, {errors.data(), error_bytes, error_bytes},
+                  decoded.data(), path);
   for (size_t i = 0; i < count; ++i) {
     const std::optional<Bytes>& error = cases[i % cases.size()].error;
     Require(decoded[i] == (error ? ~uint64_t{0} : 0), "a path accepts what the naive decoder does");
@@ -133,8 +134,8 @@ void Fuzz(ByteView bytes) {
   const size_t count = input.ConsumeIntegralInRange<size_t>(1, hash / 16 % 8 == 0 ? 520 : 70);
   const std::vector<Case> cases = MakeCases(code, input.ConsumeRemainingBytes<uint8_t>());
   RequireAgreement(decoder, Path::kSingle, cases, cases.size(), code.params.error_bytes());
-  RequireAgreement(decoder, Path::kBatch, cases, std::max(count, cases.size()),
-                   code.params.error_bytes());
+  RequireAgreement(decoder, hash / 128 % 4 == 0 ? Path::kAcrossKeys : Path::kBatch, cases,
+                   std::max(count, cases.size()), code.params.error_bytes());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Both paths against the naive decoder. If they differed, a secret would depend on the load.
+// Every path against the naive decoder. If they differed, a secret would depend on the load.
 #include "core/math/goppa/decoder.h"
 
 #include <gtest/gtest.h>
@@ -35,17 +35,18 @@ size_t ExpectAgreement(const Code& code, const std::vector<Bytes>& words) {
   const size_t size = code.params.error_bytes();
   for (const Isa isa : SupportedIsas()) {
     const Decoder decoder(code.params, code.g, control_bits, code.range, isa);
-    for (const Path path : {Path::kBatch, Path::kSingle}) {
+    const std::vector decoders(words.size(), &decoder);
+    for (const Path path : {Path::kBatch, Path::kAcrossKeys, Path::kSingle}) {
       Bytes errors(words.size() * size);
       std::vector<uint64_t> decoded(words.size(), 1);
-      decoder.Decode(views, {errors.data(), size, size}, decoded.data(), path);
+      Decoder::Decode(decoders, views, {errors.data(), size, size}, decoded.data(), path);
       for (size_t i = 0; i < words.size(); ++i) {
         if (expected[i] ? ~decoded[i] == 0 &&
                               std::ranges::equal(*expected[i], std::span(&errors[i * size], size))
                         : decoded[i] == 0) {
           continue;
         }
-        ADD_FAILURE() << ExactIsaName(isa) << (path == Path::kBatch ? " batch" : " single")
+        ADD_FAILURE() << ExactIsaName(isa) << " on path " << static_cast<int>(path)
                       << " differs on word " << i << ": " << Hex(words[i]);
         break;
       }
@@ -217,6 +218,74 @@ TEST(DecoderTest, AgreesWhenMostSyndromesAreZero) {
       EXPECT_EQ(ExpectAgreement({params, g, permutation, {0, 2 * t}}, words), Binomial(8, 4));
     }
   }
+}
+
+// Runs under different keys, of lengths on both sides of each choice that Decode makes.
+TEST(DecoderTest, AWordIsDecodedByItsOwnKeyAmongAnyOthers) {
+  TestRandom random(12);
+  for (const Params& params : {Params{12, 300, 9}, Params{13, 333, 17}}) {
+    std::vector<Code> codes(5);
+    std::vector<std::optional<Bytes>> matrices(codes.size());
+    for (size_t k = 0; k < codes.size(); ++k) {
+      for (uint64_t pivots = 0; !matrices[k];) {
+        codes[k] = RandomCode(params, params.field_bits, params.check_bits(), random);
+        matrices[k] = SystematicForm(params, codes[k].g, codes[k].permutation, &pivots, BestIsa());
+      }
+    }
+    std::vector<size_t> keys;
+    for (const size_t run : {1, 1, 15, 16, 2, 70, 1, 17, 130, 3, 1, 300, 1, 5}) {
+      keys.insert(keys.end(), run, keys.empty() ? 0 : (keys.back() + 1) % codes.size());
+    }
+    std::vector<Bytes> errors;
+    std::vector<Bytes> words;
+    for (const size_t key : keys) {
+      const size_t weight = params.error_weight - random.Below(4) / 3;
+      errors.push_back(MakeError(params, weight, params.length, params.length, random));
+      words.push_back(Syndrome(params, *matrices[key], errors.back()));
+    }
+    const std::vector<ByteView> views(words.begin(), words.end());
+    const size_t size = params.error_bytes();
+    for (const Isa isa : SupportedIsas()) {
+      std::vector<Decoder> own;
+      own.reserve(codes.size());
+      for (const Code& code : codes) {
+        own.emplace_back(params, code.g, ControlBits(params, code.permutation, isa), code.range,
+                         isa);
+      }
+      std::vector<const Decoder*> decoders(keys.size());
+      for (size_t i = 0; i < keys.size(); ++i) decoders[i] = &own[keys[i]];
+      for (const Path path : {Path::kCheapest, Path::kBatch, Path::kAcrossKeys, Path::kSingle}) {
+        Bytes found(words.size() * size);
+        std::vector<uint64_t> decoded(words.size(), 1);
+        Decoder::Decode(decoders, views, {found.data(), size, size}, decoded.data(), path);
+        for (size_t i = 0; i < words.size(); ++i) {
+          const bool valid = Weight(errors[i]) == params.error_weight;
+          ASSERT_EQ(decoded[i], valid ? ~uint64_t{0} : 0) << ExactIsaName(isa) << ", word " << i;
+          ASSERT_TRUE(!valid || std::ranges::equal(errors[i], std::span(&found[i * size], size)))
+              << ExactIsaName(isa) << ", word " << i;
+        }
+      }
+    }
+  }
+}
+
+TEST(DecoderTest, BuildsTheLargeTablesOnlyForALongRunInAPass) {
+  TestRandom random(13);
+  const Params params{12, 3488, 64};
+  const Code code = RandomCode(params, 12, params.check_bits(), random);
+  const SecretBytes control_bits = ControlBits(params, code.permutation, BestIsa());
+  const Decoder busy(params, code.g, control_bits, code.range, BestIsa());
+  const Decoder quiet(params, code.g, control_bits, code.range, BestIsa());
+  const size_t small = quiet.memory_bytes();
+  std::vector decoders(256, &busy);
+  std::fill_n(decoders.begin(), 15, &quiet);
+  const Bytes word(params.check_bytes());
+  Bytes errors(decoders.size() * params.error_bytes());
+  std::vector<uint64_t> decoded(decoders.size());
+  Decoder::Decode(decoders, std::vector<ByteView>(decoders.size(), word),
+                  {errors.data(), params.error_bytes(), params.error_bytes()}, decoded.data());
+  EXPECT_EQ(quiet.memory_bytes(), small);
+  EXPECT_GT(busy.memory_bytes(), 5 * small);
 }
 
 TEST(PolynomialTest, FindsARepeatedFactor) {

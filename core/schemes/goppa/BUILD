@@ -23,6 +23,7 @@ cc_library(
         "//core/schemes:batch_public_key",
         "//core/schemes:scheme",
         "//core/simd:keccak",
+        "//core/simd:narrow",
         "//core/simd:sha2",
         "@system//:absl",
     ],

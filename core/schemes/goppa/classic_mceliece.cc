@@ -11,6 +11,7 @@
 #include "core/schemes/goppa/mceliece_keys.h"
 #include "core/schemes/goppa/schemes.h"
 #include "core/simd/keccak.h"
+#include "core/simd/narrow.h"
 
 namespace pqbatch {
 namespace {
@@ -34,11 +35,12 @@ class ClassicMcElieceKey final : public GoppaKey {
  private:
   void DeriveSecrets(const Batch& batch) const override {
     const size_t count = batch.ciphertexts.size();
-    const size_t error_bytes = rejection_secret().size();
+    const size_t error_bytes = batch.rejection_secrets[0].size();
     if (confirms_) {
       for (size_t i = 0; i < count; ++i) batch.rows[i][0] = kConfirmationDomain[0];
-      simd::HashRows(isa_, simd::kShake256, {batch.rows.data, batch.rows.stride, 1 + error_bytes},
-                     batch.secrets, count);
+      simd::HashRowsNarrowly(isa_, simd::kShake256,
+                             {batch.rows.data, batch.rows.stride, 1 + error_bytes}, batch.secrets,
+                             count);
       for (size_t i = 0; i < count; ++i) {
         batch.decoded[i] &=
             MaskIfBytesEqual({batch.secrets[i], kHashBytes}, batch.ciphertexts[i].last(kHashBytes));
@@ -47,11 +49,12 @@ class ClassicMcElieceKey final : public GoppaKey {
     for (size_t i = 0; i < count; ++i) {
       uint8_t* const row = batch.rows[i];
       row[0] = batch.decoded[i] & kSecretDomain[0];
-      CopyIf(~batch.decoded[i], rejection_secret(), {row + 1, error_bytes});
+      CopyIf(~batch.decoded[i], batch.rejection_secrets[i], {row + 1, error_bytes});
       std::ranges::copy(batch.ciphertexts[i], row + 1 + error_bytes);
     }
-    simd::HashRows(isa_, simd::kShake256, {batch.rows.data, batch.rows.stride, batch.rows.size},
-                   batch.secrets, count);
+    simd::HashRowsNarrowly(isa_, simd::kShake256,
+                           {batch.rows.data, batch.rows.stride, batch.rows.size}, batch.secrets,
+                           count);
   }
 
   bool confirms_;

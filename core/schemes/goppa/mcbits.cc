@@ -8,6 +8,7 @@
 #include "core/schemes/goppa/goppa_key.h"
 #include "core/schemes/goppa/mceliece_keys.h"
 #include "core/schemes/goppa/schemes.h"
+#include "core/simd/narrow.h"
 #include "core/simd/sha2.h"
 
 namespace pqbatch {
@@ -18,22 +19,23 @@ constexpr size_t kSecretBytes = 64;
 
 class McBitsKey final : public GoppaKey {
  public:
-  McBitsKey(goppa::Decoder decoder, ByteView rejection_string)
-      : GoppaKey(std::move(decoder), {0, kParams.error_bytes(), 0}, rejection_string,
-                 kSecretBytes) {}
+  McBitsKey(goppa::Decoder decoder, ByteView rejection_string, Isa isa)
+      : GoppaKey(std::move(decoder), {0, kParams.error_bytes(), 0}, rejection_string, kSecretBytes),
+        isa_(isa) {}
 
  private:
   // A rejection hashes s xor the ciphertext in place of the error.
   void DeriveSecrets(const Batch& batch) const override {
+    const MutableRows& rows = batch.rows;
     for (size_t i = 0; i < batch.ciphertexts.size(); ++i) {
-      const MutableByteView row(batch.rows[i], batch.rows.size);
-      const uint64_t rejected = ValueBarrier(~batch.decoded[i]);
-      CopyIf(rejected, rejection_secret(), row);
-      for (size_t k = 0; k < kParams.check_bytes(); ++k)
-        row[k] ^= batch.ciphertexts[i][k] & rejected;
-      Sha512({row}, std::span<uint8_t, kSecretBytes>(batch.secrets[i], kSecretBytes));
+      CopyIf(~batch.decoded[i], batch.rejection_secrets[i], {rows[i], rows.size});
+      XorIf(~batch.decoded[i], batch.ciphertexts[i], {rows[i], kParams.check_bytes()});
     }
+    simd::HashRowsNarrowly(isa_, simd::Sha2::kSha512, {rows.data, rows.stride, rows.size},
+                           batch.secrets, batch.ciphertexts.size());
   }
+
+  Isa isa_;
 };
 
 class McBits final : public McElieceKeyScheme {
@@ -42,7 +44,8 @@ class McBits final : public McElieceKeyScheme {
 
   absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
                                                          Isa isa) const override {
-    return std::make_unique<McBitsKey>(MakeDecoder(key.bytes, isa), RejectionString(key.bytes));
+    return std::make_unique<McBitsKey>(MakeDecoder(key.bytes, isa), RejectionString(key.bytes),
+                                       isa);
   }
 
  private:

@@ -11,6 +11,7 @@
 #include "core/math/goppa/permutation.h"
 #include "core/math/goppa/polynomial.h"
 #include "core/schemes/batch_public_key.h"
+#include "core/schemes/goppa/goppa_key.h"
 
 namespace pqbatch {
 
@@ -26,9 +27,12 @@ inline constexpr size_t kSeedAndPivotBytes = 32 + sizeof(uint64_t);
 // A row with nothing but the sizes of the seed and the keys, and the pace of encapsulation.
 SchemeInfo McElieceKeySizes(const goppa::Params& params);
 
-class McElieceKeyScheme : public BatchEncapsulatingScheme {
+class McElieceKeyScheme : public GoppaScheme {
  public:
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const final;
+  Encapsulation DoEncapsulate(ByteView public_key, Isa isa) const final {
+    return std::move(DoPreparePublicKey(public_key, isa)->Encapsulate(1).front());
+  }
   absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa isa) const final;
   std::unique_ptr<PreparedPublicKey> DoPreparePublicKey(ByteView public_key, Isa isa) const final;
   absl::StatusOr<Encapsulation> DoEncapsulateToSelf(const PrivateKeyRef& key, Isa isa) const final;
@@ -37,7 +41,7 @@ class McElieceKeyScheme : public BatchEncapsulatingScheme {
 
  protected:
   McElieceKeyScheme(SchemeInfo info, McElieceCode code)
-      : BatchEncapsulatingScheme(std::move(info)), code_(std::move(code)) {}
+      : GoppaScheme(std::move(info)), code_(std::move(code)) {}
 
   // Each row is a spare byte, an error e, and room for a ciphertext, which starts with (I | T) e.
   // Completes the ciphertexts, and writes the secrets.

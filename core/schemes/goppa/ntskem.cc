@@ -10,6 +10,7 @@
 #include "core/schemes/goppa/ntskem_keys.h"
 #include "core/schemes/goppa/schemes.h"
 #include "core/simd/keccak.h"
+#include "core/simd/narrow.h"
 
 namespace pqbatch {
 namespace {
@@ -37,10 +38,10 @@ class NtsKemKey final : public GoppaKey {
   void DeriveSecrets(const Batch& batch) const override {
     const size_t count = batch.ciphertexts.size();
     const MutableRows& rows = batch.rows;
-    const size_t part_b = rejection_secret().size();
-    simd::HashRows(isa_, simd::kSha3_256,
-                   {rows.data + kHashBytes, rows.stride, rows.size - kHashBytes},
-                   {rows.data, rows.stride, kHashBytes}, count);
+    const size_t part_b = batch.rejection_secrets[0].size();
+    simd::HashRowsNarrowly(isa_, simd::kSha3_256,
+                           {rows.data + kHashBytes, rows.stride, rows.size - kHashBytes},
+                           {rows.data, rows.stride, kHashBytes}, count);
     for (size_t i = 0; i < count; ++i) {
       const MutableByteView row(rows[i], rows.size);
       const ByteView ciphertext = batch.ciphertexts[i];
@@ -50,11 +51,11 @@ class NtsKemKey final : public GoppaKey {
                       Load<uint64_t>(&ciphertext[k]);
       }
       const uint64_t rejected = ~(batch.decoded[i] & MaskIfZero(difference));
-      CopyIf(rejected, rejection_secret(), row.first(part_b));
+      CopyIf(rejected, batch.rejection_secrets[i], row.first(part_b));
       CopyIf(rejected, ciphertext, row.subspan(part_b));
     }
-    simd::HashRows(isa_, simd::kSha3_256, {rows.data, rows.stride, rows.size}, batch.secrets,
-                   count);
+    simd::HashRowsNarrowly(isa_, simd::kSha3_256, {rows.data, rows.stride, rows.size},
+                           batch.secrets, count);
   }
 
   Isa isa_;
@@ -82,9 +83,9 @@ constexpr Set kSets[] = {
      "68f353c05d1a0c8ced5a2028f1ff0c47ed6f2d3e15ff29248760e6b843602de0"},
 };
 
-class NtsKem final : public Scheme {
+class NtsKem final : public GoppaScheme {
  public:
-  explicit NtsKem(const Set& set) : Scheme(Describe(set)), layout_(set.layout) {}
+  explicit NtsKem(const Set& set) : GoppaScheme(Describe(set)), layout_(set.layout) {}
 
   std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const override {
     std::vector<KeyPair> keys;

@@ -2,6 +2,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
+#include <iterator>
+
 #include "core/base/hash.h"
 #include "core/schemes/goppa/schemes.h"
 #include "tests/support/testing.h"
@@ -100,6 +103,43 @@ TEST_P(GoppaVectorsTest, DecapsulatesEachCaseInEveryLane) {
       batch.push_back(cases[(i / kBatchWidth + i % kBatchWidth) % cases.size()]);
     }
     ExpectSecrets(*prepared, batch);
+  }
+}
+
+// A lane that took any part of its neighbour's key would go wrong. Runs
+// of 1 take the steps for each word, runs of 40 the large tables, and five items the single path.
+TEST_P(GoppaVectorsTest, DecapsulatesAmongOtherKeys) {
+  const auto cases = WellFormedCases();
+  const size_t size = scheme.info().secret_bytes;
+  ASSERT_LE(cases.size(), 120);
+  // Any bytes decapsulate to something, which is all that the neighbours need.
+  const Bytes other_key = TestRandom(5).NextBytes(key.private_key.size());
+  for (const Isa isa : SupportedIsas()) {
+    const std::unique_ptr<PreparedKey> prepared[] = {*scheme.Prepare(key.private_key, isa),
+                                                     *scheme.Prepare(other_key, isa)};
+    Bytes expected[2];
+    for (const auto* item : cases) {
+      expected[0].insert(expected[0].end(), item->shared_secret->begin(),
+                         item->shared_secret->end());
+      expected[1].resize(expected[0].size());
+      prepared[1]->Decapsulate(std::array{ByteView(item->ciphertext)},
+                               std::span(expected[1]).last(size));
+    }
+    for (const auto& [count, run] : {std::pair<size_t, size_t>{5, 1}, {256, 1}, {256, 40}}) {
+      std::vector<const PreparedKey*> keys;
+      std::vector<ByteView> ciphertexts;
+      Bytes wanted;
+      for (size_t i = 0, next[2] = {}; i < count; ++i) {
+        const size_t which = 1 - i / run % 2;
+        const size_t item = next[which]++ % cases.size();
+        keys.push_back(prepared[which].get());
+        ciphertexts.emplace_back(cases[item]->ciphertext);
+        std::copy_n(&expected[which][item * size], size, std::back_inserter(wanted));
+      }
+      Bytes secrets(wanted.size());
+      scheme.DecapsulateAcrossKeys(keys, ciphertexts, secrets);
+      EXPECT_TRUE(secrets == wanted) << ExactIsaName(isa) << ": " << count << " in runs of " << run;
+    }
   }
 }
 

@@ -28,6 +28,7 @@ cc_library(
 kernel_library(
     name = "keccak",
     srcs = ["keccak.cc"],
+    narrow = "avx512_narrow",
     deps = [
         ":lanes",
         ":tables",
@@ -38,6 +39,7 @@ kernel_library(
 kernel_library(
     name = "sha2",
     srcs = ["sha2.cc"],
+    narrow = "avx512_narrow",
     deps = [
         ":lanes",
         ":tables",

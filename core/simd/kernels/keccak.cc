@@ -244,9 +244,9 @@ void HashRows(Sponge sponge, Rows in, MutableRows out, size_t count) {
   for (size_t first = 0; first < count; first += kWordCount<Words>) {
     const size_t group = std::min(count - first, kWordCount<Words>);
     // A narrower permutation is quicker, where it is wide enough.
-    if constexpr (kHasTernaryLogic) {
+    if constexpr (kWordCount<Words> > 4) {
       if (group <= 4) return HashGroup<Words4>(sponge, in, out, first, group);
-    } else {
+    } else if constexpr (!kHasTernaryLogic) {
       if (group == 1) return HashGroup<uint64_t>(sponge, in, out, first, group);
     }
     HashGroup<Words>(sponge, in, out, first, group);

@@ -36,6 +36,10 @@ struct Sha2Kernels {
 };
 PQBATCH_DECLARE_KERNELS(Sha2Kernels)
 
+// See narrow.h.
+PQBATCH_DECLARE_TABLE(KeccakKernels, avx512_narrow)
+PQBATCH_DECLARE_TABLE(Sha2Kernels, avx512_narrow)
+
 struct SortKernels {
   void (*sort32)(int32_t* values, size_t count, size_t lists);
   void (*sort64)(int64_t* values, size_t count, size_t lists);

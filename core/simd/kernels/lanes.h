@@ -20,14 +20,17 @@ using Words8 = uint64_t __attribute__((vector_size(64)));
 
 // The widest that this target has. Portable code leaves a pair of words to the compiler, which has
 // SSE2 on every x86-64 and NEON on every AArch64, and otherwise uses two registers.
-#if defined(__AVX512F__)
+#if defined(__AVX512F__) && !defined(PQBATCH_NARROW)
 using Words = Words8;
-inline constexpr bool kHasTernaryLogic = true;
 #elif defined(__AVX2__)
 using Words = Words4;
-inline constexpr bool kHasTernaryLogic = false;
 #else
 using Words = Words2;
+#endif
+
+#if defined(__AVX512F__)
+inline constexpr bool kHasTernaryLogic = true;
+#else
 inline constexpr bool kHasTernaryLogic = false;
 #endif
 

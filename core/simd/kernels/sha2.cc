@@ -189,6 +189,17 @@ class Group {
     }
   }
 
+  // Takes in a block of each row, the first of which is at `from`.
+  void Absorb(const uint8_t* from, size_t stride) {
+    if (stride != 0) {
+      Gather(from, stride, block_, 16);
+      return Compress(block_);
+    }
+    Word words[16];
+    for (size_t i = 0; i < 16; ++i) words[i] = SwapBytes(Load<Word>(from + i * sizeof(Word)));
+    Compress(words);
+  }
+
   // Takes in the parts and the padding. The state has taken `size` bytes, in whole blocks.
   void Finish(size_t size, const Rows* parts, size_t part_count) {
     bool shared = true;  // Then one copy of each block serves every lane.
@@ -204,23 +215,17 @@ class Group {
     size_t used = 0;
     for (size_t i = 0; i <= part_count; ++i) {
       const Rows part = i < part_count ? parts[i] : Rows{padding, 0, padding_size};
-      for (size_t offset = 0; offset < part.size;) {
-        const size_t step = std::min(kBlockBytes - used, part.size - offset);
+      for (size_t offset = 0, step = 0; offset < part.size; offset += step) {
+        step = std::min(kBlockBytes - used, part.size - offset);
+        if (step == kBlockBytes) {
+          Absorb(part[first_] + offset, part.stride);
+          continue;
+        }
         for (size_t way = 0; way < (shared ? 1 : count_); ++way) {
           std::memcpy(blocks[way] + used, part[first_ + way] + offset, step);
         }
-        offset += step;
         used = (used + step) % kBlockBytes;
-        if (used != 0) continue;
-        if (shared) {
-          Word words[16];
-          for (size_t j = 0; j < 16; ++j)
-            words[j] = SwapBytes(Load<Word>(&blocks[0][j * sizeof(Word)]));
-          Compress(words);
-        } else {
-          Gather(blocks[0], kBlockBytes, block_, 16);
-          Compress(block_);
-        }
+        if (used == 0) Absorb(blocks[0], shared ? 0 : kBlockBytes);
       }
     }
   }

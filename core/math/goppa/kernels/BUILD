@@ -23,6 +23,7 @@ cc_library(
         ] + headers,
         # Portable code has 256-bit vectors too, but passes none between files.
         copts = ["-Wno-psabi"],
+        narrow = None if name == "setup" else "avx512",
         deps = [
             ":tables",
             "//core/base:constant_time",

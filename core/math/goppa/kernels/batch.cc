@@ -27,21 +27,20 @@ using Lanes = simd::Words4;
 #else
 using Lanes = simd::Words2;
 #endif
-constexpr size_t kLanes = simd::kLaneCount<Lanes>;
 
 template <int M>
-void DecodeGroup(const DecodingTables& tables, const ByteView* words, size_t count,
-                 MutableRows roots, uint64_t* full_length) {
+void FindRoots(const Params& params, const Strip* syndromes, size_t count,
+               const uint8_t* swap_bytes, MutableRows roots, uint64_t* full_length) {
   using E = Element<M, Lanes>;
-  const size_t t = tables.params.error_weight;
+  const size_t t = params.error_weight;
   const Scratch<E> elements(5 * t + 3);
-  E* const syndromes = elements.data();
-  E* const connection = syndromes + 2 * t;
+  E* const reversed = elements.data();
+  E* const connection = reversed + 2 * t;
 
-  Scratch<BatchSyndrome<M, Lanes>>()->Compute(tables, words, count, syndromes);
+  SliceSyndromes(syndromes, 2 * t, reversed);
   EndStage("syndrome");
 
-  const Lanes full = FindConnection(syndromes, t, connection, connection + t + 1);
+  const Lanes full = FindConnection(reversed, t, connection, connection + t + 1);
   for (size_t i = 0; i < count; ++i) full_length[i] = MaskFromBit(full[i / 64] >> i % 64);
   EndStage("locator");
 
@@ -49,22 +48,21 @@ void DecodeGroup(const DecodingTables& tables, const ByteView* words, size_t cou
   BatchRoots<M, Lanes>(t).Find(connection, planes.data());
   EndStage("roots");
 
-  Permute<M>(tables.swap_bytes, planes.data());
+  if (swap_bytes != nullptr) Permute<M>(swap_bytes, planes.data());
   simd::PlanesToRows(planes.data(), roots, count);
-}
-
-void Decode(const DecodingTables& tables, const ByteView* words, size_t count, MutableRows roots,
-            uint64_t* full_length) {
-  const auto decode_group = tables.params.field_bits == 12 ? DecodeGroup<12> : DecodeGroup<13>;
-  for (size_t first = 0; first < count; first += kLanes) {
-    decode_group(tables, words + first, count - first < kLanes ? count - first : kLanes,
-                 {roots[first], roots.stride, roots.size}, full_length + first);
-    EndStage("permute");
-  }
 }
 
 }  // namespace
 
-const BatchKernels kBatchKernels = {.lanes = kLanes, .decode = Decode};
+const BatchKernels kBatchKernels = {
+    .lanes = simd::kLaneCount<Lanes>,
+    .add_syndromes = AddSyndromes,
+    .find_roots =
+        [](const Params& params, const Strip* syndromes, size_t count, const uint8_t* swap_bytes,
+           MutableRows roots, uint64_t* full_length) {
+          (params.field_bits == 12 ? FindRoots<12> : FindRoots<13>)(params, syndromes, count,
+                                                                    swap_bytes, roots, full_length);
+        },
+};
 
 }  // namespace pqbatch::goppa::PQBATCH_TARGET

@@ -59,7 +59,7 @@ void SyndromeColumns(const Params& params, const Gf* g, const Gf* support, size_
     Invert(group.value, term);
     Square(term, 1, term);
     for (size_t j = 0; j < 2 * t; ++j, Multiply(term, group.point, term)) {
-      for (int b = 0; b < M; ++b) planes[2 * t * (b + 1) - 1 - j] = term[b];
+      for (int b = 0; b < M; ++b) planes[2 * t * b + j] = term[b];
     }
     for (size_t strip = 0; strip < SyndromeStrips(params); ++strip) {
       auto* const out = reinterpret_cast<uint8_t*>(columns + strip * column_count + first);

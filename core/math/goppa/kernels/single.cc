@@ -52,25 +52,62 @@ void PlaceWord(const DecodingTables& tables, ByteView word, Words4* bits) {
   std::memcpy(bits, words, kVectors<M> * sizeof(Words4));
 }
 
+// Sets lane j of `syndrome`, which may run on into a second element, to S_j for j < 2t. `values` is
+// room for an element at each point.
 template <int M>
-void Decode(const DecodingTables& tables, ByteView word, uint8_t* roots, uint64_t* full_length) {
-  using E = Element<M, Words4>;
+[[gnu::noinline]] void FindSyndrome(const DecodingTables& tables, ByteView word,
+                                    Element<M, Words4>* values, Element<M, Words4>* syndrome) {
   const size_t t = tables.params.error_weight;
   Words4 bits[kVectors<M>];
-  E values[kVectors<M>];
-
   PlaceWord<M>(tables, word, bits);
   PositionsToPoints<M>(tables, bits);
-  E syndrome[2];
   for (size_t part = 0; 256 * part < 2 * t; ++part) {
     for (size_t v = 0; v < kVectors<M>; ++v) {
-      const E weight = LoadElement<M>(tables.weights[part * kVectors<M> + v]);
+      const auto weight = LoadElement<M>(tables.weights[part * kVectors<M> + v]);
       PQBATCH_UNROLL
       for (int b = 0; b < M; ++b) values[v][b] = weight[b] & bits[v];
     }
     const size_t left = 2 * t - 256 * part;
     SingleFft<M>(left < 256 ? left : 256).PowerSums(values, syndrome[part]);
   }
+}
+
+template <int M>
+void SyndromeForLane(const DecodingTables& tables, ByteView word, Strip* strips) {
+  Element<M, Words4> values[kVectors<M>];
+  Element<M, Words4> syndrome[2];
+  FindSyndrome<M>(tables, word, values, syndrome);
+
+  const size_t length = 2 * tables.params.error_weight;
+  uint64_t words[RoundUp(2 * M * kMaxErrorWeight, kStripBits) / 64 + 1] = {};
+  for (size_t first = 0; first < length; first += 64) {
+    const uint64_t used = ~uint64_t{0} >> (length - first < 64 ? 64 - (length - first) : 0);
+    for (size_t b = 0, at = first; b < M; ++b, at += length) {
+      const uint64_t block = syndrome[first / 256][b][first / 64 % 4] & used;
+      words[at / 64] |= block << at % 64;
+      words[at / 64 + 1] |= block >> 1 >> (63 - at % 64);
+    }
+  }
+  for (size_t s = 0; s < SyndromeStrips(tables.params); ++s) {
+    std::memcpy(&strips[s * kMaxLanes], &words[s * kStripBits / 64], sizeof(Strip));
+  }
+}
+
+template <int M>
+void Permute(const DecodingTables& tables, const uint8_t* by_point, uint8_t* by_position) {
+  Words4 bits[kVectors<M>];
+  for (size_t v = 0; v < kVectors<M>; ++v) bits[v] = Load<Words4>(by_point + v * sizeof(Words4));
+  PointsToPositions<M>(tables, bits);
+  std::memcpy(by_position, bits, tables.params.error_bytes());
+}
+
+template <int M>
+void Decode(const DecodingTables& tables, ByteView word, uint8_t* roots, uint64_t* full_length) {
+  using E = Element<M, Words4>;
+  const size_t t = tables.params.error_weight;
+  E values[kVectors<M>];
+  E syndrome[2];
+  FindSyndrome<M>(tables, word, values, syndrome);
   EndStage("syndrome");
 
   E locator;
@@ -78,11 +115,11 @@ void Decode(const DecodingTables& tables, ByteView word, uint8_t* roots, uint64_
   EndStage("locator");
 
   SingleFft<M>(t + 1).Evaluate(locator, values);
+  Words4 bits[kVectors<M>];
   for (size_t v = 0; v < kVectors<M>; ++v) bits[v] = ~NonzeroLanes(values[v]);
   EndStage("roots");
 
-  PointsToPositions<M>(tables, bits);
-  std::memcpy(roots, bits, tables.params.error_bytes());
+  Permute<M>(tables, reinterpret_cast<const uint8_t*>(bits), roots);
   EndStage("permute");
 }
 
@@ -126,6 +163,16 @@ const SingleKernels kSingleKernels = {
         [](const DecodingTables& tables, ByteView word, uint8_t* roots, uint64_t* full_length) {
           (tables.params.field_bits == 12 ? Decode<12> : Decode<13>)(tables, word, roots,
                                                                      full_length);
+        },
+    .syndrome =
+        [](const DecodingTables& tables, ByteView word, Strip* syndrome) {
+          (tables.params.field_bits == 12 ? SyndromeForLane<12> : SyndromeForLane<13>)(tables, word,
+                                                                                       syndrome);
+        },
+    .permute =
+        [](const DecodingTables& tables, const uint8_t* by_point, uint8_t* by_position) {
+          (tables.params.field_bits == 12 ? Permute<12> : Permute<13>)(tables, by_point,
+                                                                       by_position);
         },
     .syndrome_weights =
         [](const Params& params, const Gf* g, SlicedElements* weights) {
