@@ -2,11 +2,9 @@
 
 import ctypes
 import os
-import subprocess
-from pathlib import Path
 
 import pytest
-from harness import Server
+from harness import Server, bouncy_castle
 
 KEYS = 20
 PUBLIC_KEY_BYTES = {"bikel1": 1541, "bikel3": 3083, "bikel5": 5122}
@@ -46,17 +44,6 @@ def liboqs_encapsulate(scheme, public_key):
     return ciphertext.raw, secret.raw
 
 
-def bouncy_castle_encapsulate(scheme, public_keys):
-    program = Path(__file__).with_name("Encapsulate.java")
-    output = subprocess.check_output(
-        ["java", "-cp", os.environ["BOUNCY_CASTLE_JAR"], program, scheme],
-        input="\n".join(key.hex() for key in public_keys),
-        text=True,
-        timeout=300,
-    )
-    return [tuple(map(bytes.fromhex, line.split())) for line in output.splitlines()]
-
-
 @every_scheme
 def test_liboqs_gets_the_same_secret(client, scheme):
     keys = take_keys(client, scheme)
@@ -68,8 +55,7 @@ def test_liboqs_gets_the_same_secret(client, scheme):
 @every_scheme
 def test_bouncy_castle_gets_the_start_of_the_same_secret(client, scheme):
     keys = take_keys(client, scheme)
-    sent = bouncy_castle_encapsulate(scheme, [key.public_key for key in keys])
-    assert len(sent) == KEYS
-    received = server_secrets(client, keys, [ciphertext for ciphertext, _ in sent])
+    ciphertexts, secrets = bouncy_castle.encapsulate(scheme, [key.public_key for key in keys])
+    received = server_secrets(client, keys, ciphertexts)
     size = BOUNCY_CASTLE_SECRET_BYTES[scheme]
-    assert [secret[:size] for secret in received] == [secret for _, secret in sent]
+    assert [secret[:size] for secret in received] == secrets
