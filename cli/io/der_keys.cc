@@ -117,9 +117,10 @@ constexpr uint8_t kNoTag = 0;
 std::optional<uint8_t> PrivateKeyTag(const Scheme& scheme) {
   if (!HasSpki(scheme)) return std::nullopt;
   const std::string& oid = scheme.info().oids[0];
-  if (oid.starts_with("2.16.840.1.101.3.4.4.")) return kMlKemSeed;  // NIST's KEMs.
-  if (oid == "1.3.101.110") return kOctetString;                    // X25519, in RFC 8410.
-  if (oid == "1.3.6.1.4.1.62253.25722") return kNoTag;              // X-Wing.
+  if (oid.starts_with("2.16.840.1.101.3.4.4.")) return kMlKemSeed;     // NIST's KEMs.
+  if (oid == "1.3.101.110") return kOctetString;                       // X25519, in RFC 8410.
+  if (oid == "1.3.6.1.4.1.62253.25722") return kNoTag;                 // X-Wing.
+  if (oid.starts_with("1.3.6.1.4.1.22554.5.9.")) return kOctetString;  // Bouncy Castle's HQC.
   return std::nullopt;
 }
 

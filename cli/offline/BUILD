@@ -22,6 +22,7 @@ cc_library(
         "//core/base:status",
         "//core/base:version",
         "//core/envelopes",
+        "//core/schemes:recommended",
         "//core/schemes:registry",
         "//core/simd:isa",
         "@system//:absl",

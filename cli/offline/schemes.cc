@@ -12,6 +12,7 @@
 #include "cli/io/table.h"
 #include "cli/offline/commands.h"
 #include "core/base/status.h"
+#include "core/schemes/recommended.h"
 #include "core/schemes/registry.h"
 
 namespace pqbatch::cli {
@@ -57,7 +58,8 @@ std::vector<std::string> Row(const SchemeInfo& info) {
 }
 
 // Each standing once, under a table of the schemes that have it.
-std::string Describe(Schemes schemes) {
+std::string Describe(const Schemes& chosen) {
+  Schemes schemes = RecommendedFirst(chosen);
   std::string text;
   while (!schemes.empty()) {
     const std::string& standing = schemes.front()->info().standing;
@@ -102,8 +104,8 @@ absl::Status ShowSchemes(const Options& options) {
   if (!schemes.empty()) return Print(json ? AsJson(schemes) : Describe(schemes));
   std::ranges::copy_if(AllSchemes(), std::back_inserter(schemes), InShortList);
   return Print(absl::StrCat(Describe(schemes),
-                            "Every Classic McEliece variant makes the same hybrids; --all lists "
-                            "the other ",
+                            "The other sets of Classic McEliece and HQC make the same hybrids; "
+                            "--all lists the other ",
                             AllSchemes().size() - schemes.size(), ".\n"));
 }
 

@@ -33,12 +33,19 @@ cc_library(
     deps = [
         ":scheme",
         "//core/schemes/goppa",
+        "//core/schemes/hqc",
         "//core/schemes/hybrid",
         "//core/schemes/mlkem",
         "//core/schemes/qcmdpc",
         "//core/schemes/x25519",
         "@system//:absl",
     ],
+)
+
+cc_library(
+    name = "recommended",
+    hdrs = ["recommended.h"],
+    deps = [":scheme"],
 )
 
 cc_library(
@@ -86,6 +93,7 @@ cc_test(
     srcs = ["doc_test.cc"],
     data = ["//docs:schemes.md"],
     deps = [
+        ":recommended",
         ":registry",
         "@system//:absl",
     ],

@@ -11,6 +11,7 @@
 #include <string>
 #include <utility>
 
+#include "core/schemes/recommended.h"
 #include "core/schemes/registry.h"
 
 namespace pqbatch {
@@ -21,7 +22,7 @@ constexpr char kCommand[] = "bazel run //core/schemes:doc_test -- --write";
 std::string Standings() {
   std::string table = "| Schemes | Standing |\n|---|---|\n";
   std::set<std::string> seen;
-  for (const Scheme* scheme : AllSchemes()) {
+  for (const Scheme* scheme : RecommendedFirst(AllSchemes())) {
     const std::string row =
         absl::StrFormat("| %s | %s |\n", scheme->info().family, scheme->info().standing);
     if (seen.insert(row).second) table += row;

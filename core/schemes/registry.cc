@@ -10,6 +10,7 @@
 #include <string>
 
 #include "core/schemes/goppa/schemes.h"
+#include "core/schemes/hqc/schemes.h"
 #include "core/schemes/hybrid/schemes.h"
 #include "core/schemes/mlkem/schemes.h"
 #include "core/schemes/qcmdpc/schemes.h"
@@ -23,8 +24,8 @@ std::vector<const Scheme*> ListSchemes() {
   const std::vector<const Scheme*> mceliece = ClassicMcElieceSchemes();
   std::vector<const Scheme*> all;
   for (const auto& family :
-       {mceliece, McBitsSchemes(), NtsKemSchemes(), QcMdpcSchemes(), MlKemSchemes(), XWingSchemes(),
-        DhKemSchemes(), HybridSchemes(mceliece)}) {
+       {mceliece, McBitsSchemes(), NtsKemSchemes(), QcMdpcSchemes(), HqcSchemes(), MlKemSchemes(),
+        XWingSchemes(), DhKemSchemes(), HybridSchemes(mceliece), HybridSchemes(HqcSchemes())}) {
     all.insert(all.end(), family.begin(), family.end());
   }
   return all;
@@ -41,6 +42,23 @@ bool JoinsMlKemToACurve(const std::string& plain) {
   return (has("mlkem") || has("kyber")) && (has("x25519") || has("p256") || has("p384"));
 }
 
+const char* CureForUnknown(const std::string& plain) {
+  if (JoinsMlKemToACurve(plain)) {
+    return "the one hybrid of ML-KEM and a curve here is xwing (HPKE's MLKEM768-X25519), whose "
+           "bytes differ from those of TLS's X25519MLKEM768 and the P-256 and P-384 hybrids; use "
+           "xwing if the senders can";
+  }
+  // The bare names are kept for the standard.
+  if (absl::StrContains(plain, "hqc") && !absl::StrContains(plain, "v5.1")) {
+    return "HQC's versions share sizes but give different secrets, so the name has the version, "
+           "and "
+           "only 5.1 is here; if the senders have 5.1, use hqc1v5.1, hqc3v5.1 or hqc5v5.1, alone "
+           "or "
+           "as in hqc3v5.1+mlkem768";
+  }
+  return "`pqbatch schemes` lists them";
+}
+
 }  // namespace
 
 const std::vector<const Scheme*>& AllSchemes() {
@@ -54,14 +72,9 @@ absl::StatusOr<const Scheme*> FindScheme(std::string_view name) {
     if (scheme->name() == plain || std::ranges::count(scheme->info().aliases, plain) > 0)
       return scheme;
   }
-  const char* const cure =
-      JoinsMlKemToACurve(plain)
-          ? "the one hybrid of ML-KEM and a curve here is xwing (HPKE's MLKEM768-X25519), whose "
-            "bytes differ from those of TLS's X25519MLKEM768 and the P-256 and P-384 hybrids; use "
-            "xwing if the senders can"
-          : "`pqbatch schemes` lists them";
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "unknown scheme '%s'; %s", absl::CHexEscape(std::string(name.substr(0, 64))), cure));
+  return absl::InvalidArgumentError(
+      absl::StrFormat("unknown scheme '%s'; %s", absl::CHexEscape(std::string(name.substr(0, 64))),
+                      CureForUnknown(plain)));
 }
 
 }  // namespace pqbatch

@@ -12,7 +12,7 @@ namespace {
 using ::testing::HasSubstr;
 
 TEST(RegistryTest, FindsEachSchemeByItsOwnName) {
-  EXPECT_EQ(AllSchemes().size(), 20 + 1 + 3 + 4 + 3 + 2 + 20 * 3);
+  EXPECT_EQ(AllSchemes().size(), 20 + 1 + 3 + 4 + 3 + 3 + 2 + 20 * 3 + 3 * 2);
   for (const Scheme* scheme : AllSchemes()) EXPECT_EQ(*FindScheme(scheme->name()), scheme);
 }
 
@@ -23,6 +23,8 @@ TEST(RegistryTest, TakesOtherLibrariesSpellings) {
       {"BIKE-L1", "bikel1"},
       {"NTS-KEM-12-64", "ntskem1264"},
       {"ML-KEM-768", "mlkem768"},
+      {"HQC-1 v5.1", "hqc1v5.1"},
+      {"HQC-192-v5.1+ML-KEM-768", "hqc3v5.1+mlkem768"},
       {"X-Wing", "xwing"},
       {"MLKEM768-X25519", "xwing"},
       {"DHKEM(X25519, HKDF-SHA256)", "dhkemx25519"},
@@ -41,6 +43,12 @@ TEST(RegistryTest, PointsFromOtherHybridsWithACurveToXWing) {
   for (const char* name : {"mlkem768+x25519", "X25519MLKEM768", "MLKEM768-P256", "mlkem1024+p384",
                            "SecP256r1MLKEM768", "SecP384r1MLKEM1024", "X25519Kyber768Draft00"}) {
     EXPECT_THAT(FindScheme(name).status().ToString(), HasSubstr("use xwing")) << name;
+  }
+}
+
+TEST(RegistryTest, AsksForHqcsVersion) {
+  for (const char* name : {"hqc1", "HQC-3", "hqc-256", "hqc5v5.0", "hqc3+mlkem768"}) {
+    EXPECT_THAT(FindScheme(name).status().ToString(), HasSubstr("only 5.1 is here")) << name;
   }
 }
 

@@ -37,7 +37,8 @@ std::vector<KeyVector> LoadVectors(const std::string& scheme) {
     key.public_key_sha256 = entry.at("public_key_sha256");
     for (const auto& item : entry.at("cases")) {
       key.cases.push_back({item.at("kind"), FromHex(item.at("ciphertext")),
-                           Answer(item.at("shared_secret")), FromHex(item.value("message", ""))});
+                           Answer(item.at("shared_secret")), FromHex(item.value("message", "")),
+                           FromHex(item.value("decoded_message", ""))});
     }
     for (const auto& item : entry.value("messages", nlohmann::json::array())) {
       key.messages.push_back(
@@ -45,6 +46,15 @@ std::vector<KeyVector> LoadVectors(const std::string& scheme) {
     }
   }
   return keys;
+}
+
+std::vector<WordVector> LoadWordVectors(const std::string& scheme) {
+  const auto file = nlohmann::json::parse(ReadVectorFile(scheme + ".json"));
+  std::vector<WordVector> words;
+  for (const auto& item : file.at("reed_solomon")) {
+    words.push_back({FromHex(item.at("received")), FromHex(item.at("message"))});
+  }
+  return words;
 }
 
 }  // namespace pqbatch

@@ -14,6 +14,7 @@ struct CiphertextVector {
   Bytes ciphertext;
   std::optional<Bytes> shared_secret;  // None if the ciphertext is malformed.
   Bytes randomness;                    // What encapsulation drew, where the file has it.
+  Bytes decoded_message;               // What a damaged ciphertext decrypts to, likewise.
 };
 
 struct MessageVector {
@@ -30,9 +31,16 @@ struct KeyVector {
   std::vector<MessageVector> messages;
 };
 
+// A word of HQC's Reed-Solomon code, with as many wrong symbols as it can correct or fewer.
+struct WordVector {
+  Bytes received;
+  Bytes message;
+};
+
 bool HasVectors(const std::string& scheme);
 
 // Throws if the file is missing or incomplete. Runs from the root of the source tree, as tests do.
 std::vector<KeyVector> LoadVectors(const std::string& scheme);
+std::vector<WordVector> LoadWordVectors(const std::string& scheme);
 
 }  // namespace pqbatch

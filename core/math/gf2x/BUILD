@@ -6,10 +6,12 @@ package(default_visibility = [
 cc_library(
     name = "gf2x",
     srcs = [
+        "fixed_product.cc",
         "inversion.cc",
         "ring.cc",
     ],
     hdrs = [
+        "fixed_product.h",
         "inversion.h",
         "ring.h",
     ],

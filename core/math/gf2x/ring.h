@@ -12,7 +12,7 @@
 
 namespace pqbatch::gf2x {
 
-// Whether a Ring can have this r.
+// Whether Ring::Multiply takes this r. All else takes any odd r up to kMaxLength.
 constexpr bool IsSupportedLength(size_t length) {
   return length % 2 == 1 && std::ranges::count(kProductSizes, DivideRoundingUp(length, 64)) == 1;
 }

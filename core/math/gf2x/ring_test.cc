@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 
+#include "core/math/gf2x/fixed_product.h"
 #include "core/math/gf2x/inversion.h"
 #include "core/math/gf2x/naive.h"
 #include "core/simd/isa.h"
@@ -124,6 +125,33 @@ INSTANTIATE_TEST_SUITE_P(, RingTest,
                            return std::to_string(std::get<size_t>(info.param)) + "_" +
                                   ExactIsaName(std::get<Isa>(info.param));
                          });
+
+// HQC's lengths, and the longest that each cut takes.
+TEST(FixedProductTest, MatchesNaiveCode) {
+  for (const size_t r : {size_t{17669}, size_t{17919}, size_t{35851}, size_t{38399}, size_t{57637},
+                         kMaxLength - 1}) {
+    TestRandom random(r);
+    const Bits a = RandomBits(random, r);
+    const Bits b = RandomBits(random, r);
+    const Polynomial term = Pack(RandomBits(random, r));
+    Polynomial expected = Pack(Product(Support(a), b));
+    Add(term, expected);
+    for (const Isa isa : SupportedIsas()) {
+      Ring ring(r, isa);
+      FixedProducts products(ring);
+      const auto dirty = [&] { std::fill_n(ring.scratch(), ScratchWords(r), 0xa5a5a5a5a5a5a5a5); };
+      Polynomial factor(products.factor_words(), ~uint64_t{0});
+      Polynomial sum = term;
+      dirty();
+      products.Fix(Pack(a), factor);
+      dirty();
+      products.SetOperand(Pack(b));
+      dirty();
+      products.AddProduct(factor, sum);
+      EXPECT_TRUE(sum == expected) << r << " on " << ExactIsaName(isa);
+    }
+  }
+}
 
 }  // namespace
 }  // namespace pqbatch::gf2x::naive

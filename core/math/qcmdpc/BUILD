@@ -23,6 +23,7 @@ cc_library(
         "//core/base:secret",
         "//core/base:stage_timer",
         "//core/math/gf2x",
+        "//core/math/gf2x/kernels:tables",
         "//core/math/qcmdpc/kernels",
         "//core/math/qcmdpc/kernels:tables",
     ],

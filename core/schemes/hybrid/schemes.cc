@@ -20,11 +20,12 @@ struct Family {
 constexpr Family kWithMlKem = {
     "Hybrid with ML-KEM",
     "Recommended for new keys: safe while either Classic McEliece or ML-KEM is"};
+constexpr Family kHqcWithMlKem = {
+    kWithMlKem.name,
+    "Recommended for new keys where both sides have HQC 5.1: safe while either HQC or ML-KEM is"};
 constexpr Family kWithX25519 = {
     "Hybrid with X25519",
     "Has no post-quantum part left if Goppa codes fall; prefer a hybrid with ML-KEM"};
-
-constexpr char kRecommendedFirstPart[] = "mceliece6688128f";
 
 // A hybrid adds nothing to its parts but the combiner, so a few stand for all: table_test.cc has
 // the rule. A hybrid's batches are those of its parts.
@@ -161,7 +162,7 @@ SchemeInfo Row(const Scheme& first, const Scheme& second, const Family& family) 
   const SchemeInfo& a = first.info();
   const SchemeInfo& b = second.info();
   const std::string name = a.name + "+" + b.name;
-  const bool recommended = a.name == kRecommendedFirstPart;
+  const bool recommended = a.name == "mceliece6688128f" || a.name == "hqc3v5.1";
   SchemeInfo info{.name = name,
                   .standing = family.standing,
                   .seed_bytes = a.seed_bytes + b.seed_bytes,
@@ -287,12 +288,13 @@ class Hybrid : public BatchEncapsulatingScheme {
 
 std::vector<const Scheme*> HybridSchemes(const std::vector<const Scheme*>& first) {
   std::vector<const Scheme*> hybrids;
-  for (const Scheme* mceliece : first) {
+  for (const Scheme* code : first) {
+    const bool hqc = code->info().family == "HQC";
     for (const Scheme* mlkem : MlKemSchemes()) {
-      if (mlkem->name() == "mlkem512") continue;  // It would save little beside a McEliece key.
-      hybrids.push_back(new Hybrid(*mceliece, *mlkem, kWithMlKem));
+      if (mlkem->name() == "mlkem512") continue;  // It would save little beside the first part.
+      hybrids.push_back(new Hybrid(*code, *mlkem, hqc ? kHqcWithMlKem : kWithMlKem));
     }
-    hybrids.push_back(new Hybrid(*mceliece, BareX25519(), kWithX25519));
+    if (!hqc) hybrids.push_back(new Hybrid(*code, BareX25519(), kWithX25519));
   }
   return hybrids;
 }

@@ -7,8 +7,8 @@
 
 namespace pqbatch {
 
-// Each of the Classic McEliece variants `first` with mlkem768, mlkem1024 and x25519. The schemes
-// are made on every call and never freed, so the registry calls this once.
+// Each of `first` with mlkem768, mlkem1024 and, HQC aside, x25519. The schemes are
+// made on every call and never freed, so the registry calls this once for each family.
 std::vector<const Scheme*> HybridSchemes(const std::vector<const Scheme*>& first);
 
 }  // namespace pqbatch

@@ -28,12 +28,13 @@ KeyPair CountingKey(const Scheme& scheme) {
   return scheme.KeyFromSeed(seed, BestIsa()).value();
 }
 
-TEST(HybridTest, EveryMcElieceVariantHasThreePartnersAndNoOtherSchemeHasAny) {
+TEST(HybridTest, EveryMcElieceVariantHasThreePartnersAndEveryHqcSetTwo) {
   EXPECT_EQ(std::ranges::count_if(
                 AllSchemes(), [](const Scheme* scheme) { return !scheme->info().parts.empty(); }),
-            20 * 3);
+            20 * 3 + 3 * 2);
   EXPECT_EQ(Get("Classic-McEliece-6688128f+ML-KEM-768").info().ciphertext_bytes, 208u + 1088);
-  for (const char* name : {"x25519", "mlkem768+x25519", "mcbits4096t41+mlkem768"}) {
+  for (const char* name :
+       {"x25519", "mlkem768+x25519", "mcbits4096t41+mlkem768", "hqc1v5.1+x25519"}) {
     EXPECT_FALSE(FindScheme(name).ok()) << name;
   }
 }

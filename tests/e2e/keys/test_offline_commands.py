@@ -75,8 +75,10 @@ def test_schemes_is_short_and_gives_every_standing():
 
     short, full = run("schemes").stdout.decode(), run("schemes", "--all").stdout.decode()
     assert re.search(r"^mceliece348864 +261120 +6492 +96 +32 +32$", short, re.MULTILINE)
-    assert (short.count("+"), full.count("+")) == (3, 60)
+    assert (short.count("+"), full.count("+")) == (5, 66)
     assert standings(short) == standings(full) != set()
+    recommended = [text == "Recommended" for text in re.findall(r"^Standing: (\w+)", short, re.M)]
+    assert recommended[:4] == [True, True, True, False] and recommended.count(True) == 3
     assert max(map(len, full.splitlines())) <= 100
     one = run("schemes", "BIKE-L1").stdout.decode()
     assert "bikel1" in one and "once" in one and "mceliece" not in one

@@ -6,23 +6,35 @@ import time
 import pytest
 from harness import Code, Server, code_of, failure, import_key, keygen, pb, run
 
-WITH_VECTORS = ["mceliece348864pc", "mceliece460896f", "mcbits4096t41", "ntskem1264", "bikel1"]
+WITH_VECTORS = [
+    "mceliece348864pc",
+    "mceliece460896f",
+    "mcbits4096t41",
+    "ntskem1264",
+    "bikel1",
+    "hqc1v5.1",
+]
 GENERATED = [
     "qcbits32749",
     "mlkem768",
     "mlkem1024",
     "mceliece348864f+mlkem768",
     "mceliece348864f+x25519",
+    "hqc3v5.1+mlkem768",
 ]
+
+
+def name_of(scheme):
+    return scheme.replace("+", "-").replace(".", "-")
 
 
 @pytest.fixture(scope="module")
 def families(tmp_path_factory):
     """A client of a server with one key of each scheme, and the keys that have vectors."""
     directory = tmp_path_factory.mktemp("families")
-    keys = {scheme: import_key(directory, scheme, scheme) for scheme in WITH_VECTORS}
+    keys = {scheme: import_key(directory, name_of(scheme), scheme) for scheme in WITH_VECTORS}
     for scheme in GENERATED:
-        keygen(directory, scheme.replace("+", "-"), scheme)
+        keygen(directory, name_of(scheme), scheme)
     with Server(directory, "--allow_reusable_qcmdpc_keys") as server:
         yield server.client, keys
 
@@ -33,7 +45,7 @@ def test_vectors(families, scheme):
     assert client.GetPublicKey(key_id=key.id).fingerprint == key.fingerprint
     for ciphertext, secret in key.cases:
         assert client.Decapsulate(key_id=key.id, ciphertext=ciphertext).shared_secret == secret
-    for size in [20] if scheme == "bikel1" else [1, 255, 256, 257, 1000]:
+    for size in {"bikel1": [20], "hqc1v5.1": [1, 150]}.get(scheme, [1, 255, 256, 257, 1000]):
         ciphertexts, secrets = key.batch(size)
         assert client.secrets(key.id, ciphertexts) == secrets
 
@@ -52,7 +64,7 @@ def test_mcbits_messages(client, mcbits):
 
 @pytest.mark.parametrize("scheme", WITH_VECTORS + GENERATED)
 def test_round_trips(families, scheme):
-    client, name = families[0], scheme.replace("+", "-")
+    client, name = families[0], name_of(scheme)
     public = client.GetPublicKey(key_id=name)
     key_id = f"{name}/1"
     assert (public.key_id, public.scheme) == (key_id, scheme)

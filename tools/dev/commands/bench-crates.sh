@@ -27,7 +27,7 @@ lines=$(
     for scheme in "$@"; do
       taskset -c "$core" "$work/target/release/crate-peers" "$scheme" || exit
       taskset -c "$core" bazel-bin/loadtest/kernels/pqbatch_bench --scheme "$scheme" \
-        --time 100ms --format csv || exit
+        --operation decapsulate,keygen --time 100ms --format csv || exit
     done
   done
 )

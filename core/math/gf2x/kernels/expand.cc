@@ -8,21 +8,10 @@
 namespace pqbatch::gf2x::PQBATCH_TARGET {
 namespace {
 
-using Octets = uint8_t __attribute__((vector_size(sizeof(Words))));
-
 PQBATCH_INLINE Octets OctetIndices() { return Octets(IntIndices() * 0x04040404 + 0x03020100); }
 
 // Expand sets the bits of four exponents at a time. A byte's low four bits name a subset of them.
 constexpr size_t kGroup = 4;
-
-// With AVX-512, a compiler may turn `comparison & x` into a load of x under a secret mask.
-template <typename V>
-PQBATCH_INLINE V AsVector(V comparison) {
-#if defined(__AVX512F__)
-  asm("" : "+v"(comparison));
-#endif
-  return comparison;
-}
 
 // For each byte, the subset whose keys equal it.
 template <typename V, typename Key>
@@ -78,31 +67,47 @@ constexpr size_t kMaxRows = PaddedWords(kMaxLength) * 8 / kRowBytes;
 
 // Where each exponent's bit lies.
 struct Places {
-  static constexpr size_t kCapacity = RoundUp(kMaxExponents, kGroup);
+  static constexpr size_t kCapacity = RoundUp(kMaxExponents, 2 * kGroup);
   int32_t rows[kCapacity];
   uint8_t columns[kCapacity];
   uint8_t bits[kCapacity];
 };
 
-// A byte gets the bits of those exponents that match both its row and its column.
-PQBATCH_INLINE void SetGroup(const Places& places, size_t first, size_t rows, Words* out) {
-  int32_t in_row[RoundUp(kMaxRows, kVectorInts)];  // Four copies of each subset.
-  for (size_t row = 0; row < rows; row += kVectorInts) {
-    Store(in_row + row, Matching(IntIndices() + static_cast<int32_t>(row), places.rows + first));
-  }
-  Octets in_column[kRowVectors];
-  PQBATCH_UNROLL
-  for (size_t i = 0; i < kRowVectors; ++i) {
-    in_column[i] =
-        Matching(OctetIndices() + static_cast<uint8_t>(i * sizeof(Words)), places.columns + first);
-  }
-  const SubsetTable table(places.bits + first);
-  _Pragma("GCC unroll 2") for (size_t row = 0; row < rows; ++row) {
-    const auto subset = Octets(Ints{} + in_row[row]);
+// One group of exponents. A byte gets the bits of those that match both its row and its column.
+class Group {
+ public:
+  PQBATCH_INLINE Group(const Places& places, size_t first, size_t rows, int32_t* in_row)
+      : in_row_(in_row), table_(places.bits + first) {
+    for (size_t row = 0; row < rows; row += kVectorInts) {
+      Store(in_row + row, Matching(IntIndices() + static_cast<int32_t>(row), places.rows + first));
+    }
     PQBATCH_UNROLL
     for (size_t i = 0; i < kRowVectors; ++i) {
-      out[row * kRowVectors + i] |= Words(table(subset & in_column[i]));
+      in_column_[i] = Matching(OctetIndices() + static_cast<uint8_t>(i * sizeof(Words)),
+                               places.columns + first);
     }
+  }
+
+  // Vector i of a row.
+  PQBATCH_INLINE Words Bits(size_t row, size_t i) const {
+    return Words(table_(Octets(Ints{} + in_row_[row]) & in_column_[i]));
+  }
+
+ private:
+  const int32_t* in_row_;  // Four copies of each row's subset.
+  Octets in_column_[kRowVectors];
+  SubsetTable table_;
+};
+
+// Two groups share a pass, whose stores would otherwise set the pace.
+PQBATCH_INLINE void SetTwoGroups(const Places& places, size_t first, size_t rows, Words* out) {
+  int32_t in_row[2][RoundUp(kMaxRows, kVectorInts)];
+  const Group a(places, first, rows, in_row[0]);
+  const Group b(places, first + kGroup, rows, in_row[1]);
+  _Pragma("GCC unroll 2") for (size_t row = 0; row < rows; ++row) {
+    PQBATCH_UNROLL
+    for (size_t i = 0; i < kRowVectors; ++i)
+      out[row * kRowVectors + i] |= a.Bits(row, i) | b.Bits(row, i);
   }
 }
 
@@ -110,7 +115,7 @@ PQBATCH_INLINE void SetGroup(const Places& places, size_t first, size_t rows, Wo
 
 void Expand(size_t length, const Exponents& exponents, size_t first, uint64_t* out) {
   Places places;
-  for (size_t k = 0; k < RoundUp(exponents.count, kGroup); ++k) {
+  for (size_t k = 0; k < RoundUp(exponents.count, 2 * kGroup); ++k) {
     // The barrier keeps the shift scalar: SSE2 would do it by way of floating point.
     const uint32_t exponent =
         ValueBarrier<uint32_t>(k < exponents.count ? exponents.values[k] - first : ~0U);
@@ -119,8 +124,8 @@ void Expand(size_t length, const Exponents& exponents, size_t first, uint64_t* o
     places.bits[k] = 1 << exponent % 8;
   }
   std::memset(out, 0, 8 * PaddedWords(length));
-  for (size_t k = 0; k < exponents.count; k += kGroup) {
-    SetGroup(places, k, length / (8 * kRowBytes) + 1, AsVectors(out));
+  for (size_t k = 0; k < exponents.count; k += 2 * kGroup) {
+    SetTwoGroups(places, k, length / (8 * kRowBytes) + 1, AsVectors(out));
   }
   ClearPadding(length, out);
 }

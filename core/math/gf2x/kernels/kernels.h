@@ -15,7 +15,8 @@ namespace pqbatch::gf2x {
 
 // The sizes, in words, for which the dense product is compiled: see multiply.cc for their form.
 inline constexpr size_t kProductSizes[] = {193, 386, 512, 641};
-inline constexpr size_t kMaxLength = size_t{64} * 641;
+inline constexpr size_t kMaxWalkLength = size_t{64} * 641;
+inline constexpr size_t kMaxLength = size_t{64} * 928;
 inline constexpr size_t kMaxExponents = 264;
 inline constexpr size_t kMaxSparseWeight = 137;  // Of a factor in a sparse product.
 
@@ -41,13 +42,39 @@ enum class WalkPurpose {
   kCorrelation,  // It stands for a product with x^-e.
 };
 
+// Which random word each exponent is drawn from: the first exponent from the first, or the last.
+enum class WordOrder { kRising, kFalling };
+
+// How a product with a fixed factor cuts its operands. See fixed_product.cc.
+struct Cut {
+  size_t length;  // r.
+  size_t pieces;  // Even, as is piece_words.
+  size_t piece_words;
+  size_t points;       // 2 * pieces - 1.
+  size_t middle;       // Point p is x^(p - middle). A multiple of every vector's words.
+  size_t lanes;        // The points, rounded up to whole vectors.
+  size_t value_words;  // Of a polynomial's value at one point: 32 or 64.
+};
+
 struct Kernels {
+  size_t vector_words;
+
   // Whether multiply_sparse, with its plan, takes less time than multiply.
   bool sparse_is_faster;
 
   // out = a * b, which may be either of them. r must take one of kProductSizes words.
   void (*multiply)(size_t length, const uint64_t* a, const uint64_t* b, uint64_t* out,
                    uint64_t* scratch);
+
+  // Writes a's form as a fixed factor: 3^log2(value_words) words for each lane.
+  void (*fix_factor)(const Cut& cut, const uint64_t* a, uint64_t* factor, uint64_t* scratch);
+
+  // Writes b's values: value_words for each lane.
+  void (*evaluate)(const Cut& cut, const uint64_t* b, uint64_t* values, uint64_t* scratch);
+
+  // sum += a * b, from what the last two wrote.
+  void (*add_product)(const Cut& cut, const uint64_t* factor, const uint64_t* values, uint64_t* sum,
+                      uint64_t* scratch);
 
   // out = a^(2^k), which may be a. `inverse_power` is 2^-k modulo r, and is public.
   void (*square_repeatedly)(size_t length, size_t inverse_power, const uint64_t* a, uint64_t* out,
@@ -58,8 +85,12 @@ struct Kernels {
   // out = the sum of x^(e - first) over those exponents e that lie in [first, first + r).
   void (*expand)(size_t length, const Exponents& exponents, size_t first, uint64_t* out);
 
-  // Takes at most kMaxSparseWeight exponents. If one is r or more, what the walk gives is
-  // undefined, but it stays within its memory.
+  // `count` distinct values under `limit`, from 4 * count random bytes.
+  void (*sample)(const uint8_t* random, size_t count, size_t limit, WordOrder order,
+                 Exponents& out);
+
+  // Takes at most kMaxSparseWeight exponents, and r up to kMaxWalkLength. If one is r or more, what
+  // the walk gives is undefined, but it stays within its memory.
   void (*plan_walk)(size_t length, const Exponents& exponents, WalkPurpose purpose, Walk& out);
 
   // out = a * b, which may be b.

@@ -12,6 +12,7 @@ namespace pqbatch::gf2x::PQBATCH_TARGET {
 
 using simd::Words;
 using Ints = int32_t __attribute__((vector_size(sizeof(Words))));
+using Octets = uint8_t __attribute__((vector_size(sizeof(Words))));
 
 inline constexpr size_t kVectorWords = simd::kWordCount<Words>;
 inline constexpr size_t kVectorInts = 2 * kVectorWords;
@@ -22,6 +23,15 @@ PQBATCH_INLINE size_t PaddedVectors(size_t length) { return PaddedWords(length) 
 PQBATCH_INLINE Words* AsVectors(uint64_t* words) { return reinterpret_cast<Words*>(words); }
 PQBATCH_INLINE const Words* AsVectors(const uint64_t* words) {
   return reinterpret_cast<const Words*>(words);
+}
+
+// With AVX-512, a compiler may turn `comparison & x` into a load of x under a secret mask.
+template <typename V>
+PQBATCH_INLINE V AsVector(V comparison) {
+#if defined(__AVX512F__)
+  asm("" : "+v"(comparison));
+#endif
+  return comparison;
 }
 
 // 0, 1, 2 and so on.

@@ -8,7 +8,7 @@
 namespace pqbatch::gf2x::PQBATCH_TARGET {
 namespace {
 
-static_assert(Walk::kFirstStop + RoundUp(kMaxSparseWeight + kMaxLength / kLongestStep, 16) <=
+static_assert(Walk::kFirstStop + RoundUp(kMaxSparseWeight + kMaxWalkLength / kLongestStep, 16) <=
               sizeof(Walk::stops) / sizeof(int32_t));
 
 // A stop is twice its rotation, plus one if it belongs in the sum.

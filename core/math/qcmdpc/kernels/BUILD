@@ -14,10 +14,7 @@ cc_library(
 
 kernel_library(
     name = "kernels",
-    srcs = [
-        "counters.cc",
-        "sample.cc",
-    ],
+    srcs = ["counters.cc"],
     deps = [
         ":tables",
         "//core/base:constant_time",

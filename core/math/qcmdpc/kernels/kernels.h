@@ -1,4 +1,4 @@
-// The vector code under sample.h and decoder.h. It takes polynomials and scratch as the kernels of
+// The vector code under decoder.h. It takes polynomials and scratch as the kernels of
 // core/math/gf2x do. Lengths and counts are public, and all else is secret.
 #pragma once
 
@@ -10,12 +10,6 @@
 #include "core/simd/dispatch.h"
 
 namespace pqbatch::qcmdpc {
-
-struct SampleKernels {
-  // `count` distinct values under `limit`, from 4 * count random bytes.
-  void (*sample)(const uint8_t* random, size_t count, size_t limit, gf2x::Exponents& out);
-};
-PQBATCH_DECLARE_KERNELS(SampleKernels)
 
 struct CounterKernels {
   // Counter j is the number of exponents e of `key` for which the syndrome has x^((j + e) mod r).

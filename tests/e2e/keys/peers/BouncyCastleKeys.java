@@ -16,7 +16,7 @@ import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.pqc.jcajce.provider.BouncyCastlePQCProvider;
 
 public class BouncyCastleKeys {
-  /** Arguments: DIRECTORY, then any number of older:SET, iso:SET, bike:SET or mlkem:SET. */
+  /** Arguments: DIRECTORY, then any number of older:SET, iso:SET, bike:SET, hqc:SET or mlkem:SET. */
   public static void main(String[] args) throws Exception {
     Security.addProvider(new BouncyCastleProvider());
     Security.addProvider(new BouncyCastlePQCProvider());
@@ -27,9 +27,13 @@ public class BouncyCastleKeys {
   }
 
   static void write(Path directory, String api, String set) throws Exception {
-    boolean older = api.equals("older") || api.equals("bike");
+    boolean older = api.equals("older") || api.equals("bike") || api.equals("hqc");
     String provider = older ? "BCPQC" : "BC";
-    String algorithm = api.equals("bike") ? "BIKE" : api.equals("mlkem") ? "ML-KEM" : "CMCE";
+    String algorithm = switch (api) {
+      case "bike", "hqc" -> api.toUpperCase();
+      case "mlkem" -> "ML-KEM";
+      default -> "CMCE";
+    };
     String specs = "org.bouncycastle." + (older ? "pqc." : "") + "jcajce.spec.";
     Class<?> spec = Class.forName(specs + algorithm.replace("-", "") + "ParameterSpec");
     KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm, provider);
@@ -39,6 +43,8 @@ public class BouncyCastleKeys {
     String scheme = set.replace("_", "").replace("bike128", "bikel1");
     scheme = scheme.replace("bike192", "bikel3").replace("bike256", "bikel5");
     String stem = "bc-" + api + "-" + scheme;
+    scheme = scheme.replace("hqc128", "hqc1v5.1").replace("hqc192", "hqc3v5.1");
+    scheme = scheme.replace("hqc256", "hqc5v5.1");
     Files.write(directory.resolve(stem + ".der"), pair.getPrivate().getEncoded());
     if (pair.getPrivate() instanceof MLKEMPrivateKey key) {
       Files.write(directory.resolve(stem + ".seed.der"), key.getPrivateKey(true).getEncoded());

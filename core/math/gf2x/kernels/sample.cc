@@ -1,15 +1,12 @@
-// BIKE's sampler: from random bytes to distinct exponents.
+// The sampler of BIKE and HQC: from random bytes to distinct exponents.
 #include <cstddef>
 #include <cstdint>
 
+#include "core/math/gf2x/kernels/target.h"
 #include "core/math/gf2x/kernels/vectors.h"
-#include "core/math/qcmdpc/kernels/kernels.h"
 
-namespace pqbatch::qcmdpc::PQBATCH_TARGET {
+namespace pqbatch::gf2x::PQBATCH_TARGET {
 namespace {
-
-using namespace gf2x::PQBATCH_TARGET;  // NOLINT(google-build-using-namespace)
-using gf2x::Exponents;
 
 // Each slot of the vector at `first` whose value a higher slot holds takes its own index, which no
 // higher slot can hold. The slots above this vector must be settled already.
@@ -29,10 +26,13 @@ PQBATCH_INLINE void ReplaceRepeats(size_t first, Exponents& exponents) {
   Store(exponents.values + first, values);
 }
 
-void Sample(const uint8_t* random, size_t count, size_t limit, Exponents& out) {
+}  // namespace
+
+void Sample(const uint8_t* random, size_t count, size_t limit, WordOrder order, Exponents& out) {
   out.count = count;
   for (size_t slot = 0; slot < count; ++slot) {
-    const uint64_t word = Load<uint32_t>(random + 4 * (count - 1 - slot));
+    const size_t index = order == WordOrder::kRising ? slot : count - 1 - slot;
+    const uint64_t word = Load<uint32_t>(random + 4 * index);
     out.values[slot] = slot + (word * (limit - slot) >> 32);
   }
   const size_t end = RoundUp(count, kVectorInts);
@@ -41,8 +41,4 @@ void Sample(const uint8_t* random, size_t count, size_t limit, Exponents& out) {
     ReplaceRepeats(first - kVectorInts, out);
 }
 
-}  // namespace
-
-const SampleKernels kSampleKernels = {.sample = Sample};
-
-}  // namespace pqbatch::qcmdpc::PQBATCH_TARGET
+}  // namespace pqbatch::gf2x::PQBATCH_TARGET
