@@ -13,12 +13,21 @@ namespace {
 // libsodium finds the system's generator and picks its code for this CPU here, before main.
 const int kSodiumStatus = sodium_init();
 
+// What one system call gives. More is ChaCha20's stream under a fresh key, which costs far less.
+constexpr size_t kMostFromSystem = 256;
+
 }  // namespace
 
 void FillRandom(MutableByteView out) {
   if (kSodiumStatus < 0) std::abort();
   if (out.empty()) return;
-  randombytes_buf(out.data(), out.size());
+  if (out.size() <= kMostFromSystem) {
+    randombytes_buf(out.data(), out.size());
+  } else {
+    const StackWiper wiper(4 << 10);
+    randombytes_buf_deterministic(out.data(), out.size(),
+                                  RandomSecret(randombytes_SEEDBYTES).data());
+  }
   Classify(out.data(), out.size());
 }
 

@@ -27,6 +27,13 @@ cc_library(
 )
 
 cc_library(
+    name = "byte_column",
+    hdrs = ["byte_column.h"],
+    visibility = ["//core/schemes:__subpackages__"],
+    deps = ["//core/base:secret"],
+)
+
+cc_library(
     name = "registry",
     srcs = ["registry.cc"],
     hdrs = ["registry.h"],
@@ -35,7 +42,9 @@ cc_library(
         "//core/schemes/goppa",
         "//core/schemes/hqc",
         "//core/schemes/hybrid",
+        "//core/schemes/lattice",
         "//core/schemes/mlkem",
+        "//core/schemes/ntru",
         "//core/schemes/qcmdpc",
         "//core/schemes/x25519",
         "@system//:absl",

@@ -12,7 +12,13 @@ namespace pqbatch {
 
 absl::StatusOr<std::string> ComputeKnownAnswer(const Scheme& scheme, Isa isa) {
   const SchemeInfo& info = scheme.info();
-  ASSIGN_OR_RETURN(const KeyPair key, scheme.KeyFromSeed(Bytes(info.seed_bytes, 0xff), isa));
+  Bytes seed(info.seed_bytes, 0xff);
+  absl::StatusOr<KeyPair> made = scheme.KeyFromSeed(seed, isa);
+  if (!made.ok()) {  // NTRU draws the zero polynomial from it.
+    Shake256({seed}, seed);
+    made = scheme.KeyFromSeed(seed, isa);
+  }
+  ASSIGN_OR_RETURN(const KeyPair key, std::move(made));
   ASSIGN_OR_RETURN(const auto prepared, scheme.Prepare(key.private_key, isa));
   ASSIGN_OR_RETURN(const Encapsulation good, scheme.Encapsulate(key.public_key, isa));
   Bytes bad(info.ciphertext_bytes);

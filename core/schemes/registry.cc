@@ -12,7 +12,9 @@
 #include "core/schemes/goppa/schemes.h"
 #include "core/schemes/hqc/schemes.h"
 #include "core/schemes/hybrid/schemes.h"
+#include "core/schemes/lattice/schemes.h"
 #include "core/schemes/mlkem/schemes.h"
+#include "core/schemes/ntru/schemes.h"
 #include "core/schemes/qcmdpc/schemes.h"
 #include "core/schemes/x25519/schemes.h"
 

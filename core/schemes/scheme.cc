@@ -52,6 +52,15 @@ absl::Status Scheme::CheckSize(const char* what, size_t size, size_t expected) c
                       what, size, name(), expected));
 }
 
+absl::Status Scheme::CheckPartsFit(uint64_t fit) const {
+  // Public: this tells only whether the key is whole.
+  if (Declassified(fit) != 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "the parts of the %s private key do not fit each other: it is damaged, or belongs to another "
+      "scheme; use another copy",
+      name()));
+}
+
 bool Scheme::IsPrivateKeySize(size_t size) const {
   return size == info_.private_key_bytes || (size > 0 && size == info_.expanded_private_key_bytes);
 }
@@ -86,13 +95,21 @@ absl::Status Scheme::CheckPublicKey(ByteView public_key) const {
 absl::StatusOr<KeyPair> Scheme::KeyFromSeed(ByteView seed, Isa isa) const {
   RETURN_IF_ERROR(CheckSize("seed", seed.size(), info_.seed_bytes));
   const StackWiper wiper(kStackBytes);
-  return std::move(DoGenerateKeys(seed, isa).front());
+  KeyPair key = std::move(DoGenerateKeys(seed, isa).front());
+  if (!key.public_key.empty()) return key;
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "the seed gives no %s key, as a polynomial that it draws has no inverse; use another seed",
+      name()));
 }
 
 std::vector<KeyPair> Scheme::GenerateKeys(size_t count, Isa isa) const {
   if (count == 0) return {};
   const StackWiper wiper(kStackBytes);
-  return DoGenerateKeys(RandomSecret(count * info_.seed_bytes), isa);
+  std::vector<KeyPair> keys = DoGenerateKeys(RandomSecret(count * info_.seed_bytes), isa);
+  for (KeyPair& key : keys) {
+    if (key.public_key.empty()) key = GenerateKey(isa);
+  }
+  return keys;
 }
 
 KeyPair Scheme::GenerateKey(Isa isa) const { return std::move(GenerateKeys(1, isa).front()); }

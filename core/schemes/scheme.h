@@ -116,7 +116,7 @@ class Scheme {
     std::optional<Digest256> public_key_sha3;
   };
 
-  // One key for each seed_bytes of `seeds`.
+  // One key for each seed_bytes of `seeds`. It is empty if the scheme would have drawn again.
   virtual std::vector<KeyPair> DoGenerateKeys(ByteView seeds, Isa isa) const = 0;
   virtual absl::StatusOr<Bytes> DoDerivePublicKey(ByteView private_key, Isa isa) const = 0;
   virtual absl::StatusOr<std::unique_ptr<PreparedKey>> DoPrepare(const PrivateKeyRef& key,
@@ -133,6 +133,10 @@ class Scheme {
   // By default, any contents are well-formed.
   virtual absl::Status DoCheckCiphertext(ByteView ciphertext) const;
   virtual absl::Status DoCheckPublicKey(ByteView public_key) const;
+
+ protected:
+  // OK unless `fit`, which may be secret, is 0.
+  absl::Status CheckPartsFit(uint64_t fit) const;
 
  private:
   absl::Status CheckSize(const char* what, size_t size, size_t expected) const;

@@ -20,6 +20,7 @@ cc_library(
         "//core/base:constant_time",
         "//core/base:secret",
         "//core/base:stage_timer",
+        "//core/math:inversion",
         "//core/math/gf2x/kernels",
         "//core/math/gf2x/kernels:tables",
         "//core/simd:dispatch",

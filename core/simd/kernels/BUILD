@@ -55,3 +55,10 @@ kernel_library(
         ":tables",
     ],
 )
+
+cc_library(
+    name = "shorts",
+    textual_hdrs = ["shorts.h"],
+    visibility = ["//core:__subpackages__"],
+    deps = [":lanes"],
+)

@@ -14,6 +14,22 @@ using Ints64 = int64_t __attribute__((vector_size(sizeof(Words))));
 PQBATCH_INLINE Ints32 Greater(Ints32 a, Ints32 b) { return a > b; }
 PQBATCH_INLINE Ints64 Greater(Ints64 a, Ints64 b) { return Ints64(-(Words(b - a) >> 63)); }
 
+// Leaves the smaller of each two lanes in a, and the larger in b.
+template <typename V>
+PQBATCH_INLINE void Order(V& a, V& b) {
+#if defined(__AVX2__)
+  if constexpr (sizeof a[0] == 4) {  // Each is one instruction.
+    const V smaller = a < b ? a : b;
+    b = a < b ? b : a;
+    a = smaller;
+    return;
+  }
+#endif
+  const V difference = (a ^ b) & Greater(a, b);
+  a ^= difference;
+  b ^= difference;
+}
+
 template <typename T, typename V>
 class BitonicSorter {
  public:
@@ -51,11 +67,11 @@ class BitonicSorter {
       T* const low = values + start + (start & run ? gap : 0);
       T* const high = values + start + (start & run ? 0 : gap);
       for (size_t i = 0; i < gap; i += kLanes) {
-        const V a = Load<V>(low + i);
-        const V b = Load<V>(high + i);
-        const V difference = (a ^ b) & Greater(a, b);
-        Store(low + i, a ^ difference);
-        Store(high + i, b ^ difference);
+        V a = Load<V>(low + i);
+        V b = Load<V>(high + i);
+        Order(a, b);
+        Store(low + i, a);
+        Store(high + i, b);
       }
     }
   }
@@ -63,9 +79,10 @@ class BitonicSorter {
   template <size_t kGap>
   PQBATCH_INLINE static V CompareLanes(V v, V descending, size_t run, size_t lists) {
     if (kGap < run && kGap >= lists) {
-      const V partners = Partners<kGap>(v, kEachLane);
+      V larger = Partners<kGap>(v, kEachLane);
       const V keeps_larger = descending ^ Greater(Indices(kEachLane) & static_cast<T>(kGap), V{});
-      v ^= (v ^ partners) & (Greater(v, partners) ^ keeps_larger);
+      Order(v, larger);
+      v = V(Blend(Words(keeps_larger), Words(larger), Words(v)));
     }
     if constexpr (kGap > 1) return CompareLanes<kGap / 2>(v, descending, run, lists);
     return v;
