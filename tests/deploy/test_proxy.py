@@ -24,7 +24,7 @@ def handshake(address, *options):
 
 def go_client(certificate):
     flags = ["-server", EDGE, "-ca", SERVER_CA, "-cert", certificate]
-    command = [ROOT / "examples/go/bin/example", *flags]
+    command = [ROOT / "clients/go/bin/example", *flags]
     return subprocess.run(command, capture_output=True, text=True, timeout=60)
 
 

@@ -19,7 +19,7 @@ need_packages buildah docker-compose iproute2 mount openssl podman python3-crypt
   python3-pytest python3-yaml
 need_loadtest_packages
 need_loadtest_programs
-build_go_example
+build_go_programs
 root=$CACHE/deploytest-root
 need_debian13_root "$root" dnsmasq-base haproxy openssl prometheus promtool
 

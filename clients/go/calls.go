@@ -1,0 +1,154 @@
+package pqbatch
+
+import (
+	"bytes"
+	"context"
+	"crypto/hpke"
+	"crypto/sha256"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	pb "example.org/pqbatch/pqbatchv1"
+)
+
+// A DecapsulateOption changes a call of [Client.Decapsulate].
+type DecapsulateOption func(*group)
+
+// WithFingerprint makes the call fail unless the key has this fingerprint, which is the SHA-256 of
+// its public key in hex.
+func WithFingerprint(fingerprint string) DecapsulateOption {
+	return func(g *group) { g.fingerprint = fingerprint }
+}
+
+// A MessageOption changes a call that encrypts, decrypts or rewraps. Calls may share one.
+type MessageOption func(*group, *item)
+
+// WithAssociatedData gives bytes that are authenticated but are not part of the message.
+func WithAssociatedData(data []byte) MessageOption {
+	return func(_ *group, it *item) { it.associatedData = data }
+}
+
+// HPKE holds the settings of an HPKE message (RFC 9180). The key gives the KEM.
+type HPKE struct {
+	KDF  hpke.KDF  // Such as hpke.HKDFSHA256().
+	AEAD hpke.AEAD // Such as hpke.AES128GCM().
+	Info []byte
+
+	// Both for PSK mode, or neither.
+	PSK, PSKID []byte
+
+	// With a length, Client.Encrypt and Client.DecryptAndExport also return an exported secret.
+	ExportContext []byte
+	ExportLength  uint16
+}
+
+// WithHPKE says that the message is HPKE's: enc, and then the AEAD's output. Opening it needs the
+// key's full id. Calls share a batch if their settings differ in nothing but Info.
+func WithHPKE(h HPKE) MessageOption {
+	shared := &pb.Hpke{Psk: bytes.Clone(h.PSK), PskId: bytes.Clone(h.PSKID),
+		ExportContext: bytes.Clone(h.ExportContext), ExportLength: uint32(h.ExportLength)}
+	if h.KDF != nil {
+		shared.KdfId = uint32(h.KDF.ID())
+	}
+	if h.AEAD != nil {
+		shared.AeadId = uint32(h.AEAD.ID())
+	}
+	// Groups are compared in variable time, so they hold a digest in place of the PSK.
+	encoded, _ := proto.Marshal(shared) // Only text can fail, and it has none.
+	suite := sha256.Sum256(encoded)
+	clear(encoded)
+	return func(g *group, it *item) { g.suite, it.hpke, it.info = suite, shared, h.Info }
+}
+
+// Sealed is a message that the server has made.
+type Sealed struct {
+	KeyID    string // The full id of the key that opens it.
+	Message  []byte
+	Exported []byte // What HPKE.ExportLength asked for.
+}
+
+var ephemeralID = regexp.MustCompile(`^eph:([\w.:-]{1,253}):[[:xdigit:]]+$`)
+
+// Decapsulate returns the secret of a ciphertext. keyID is a stored key's full id, such as
+// "orders/3", or an ephemeral key's id. A wrong key or a damaged ciphertext gives a wrong secret and
+// no error.
+//
+// A call with an ephemeral key goes to the replica that holds the key, and is never sent again once
+// it may have spent it. If it fails, begin a new handshake.
+func (c *Client) Decapsulate(ctx context.Context, keyID string, ciphertext []byte, options ...DecapsulateOption) ([]byte, error) {
+	g := group{operation: decapsulate, keyID: keyID}
+	if strings.HasPrefix(keyID, "eph:") {
+		g = group{operation: decapsulateOnce}
+		if parts := ephemeralID.FindStringSubmatch(keyID); parts != nil {
+			g.route = parts[1]
+		}
+	}
+	for _, option := range options {
+		option(&g)
+	}
+	o, err := c.call(ctx, g, &item{keyID: keyID, input: ciphertext})
+	return o.output, err
+}
+
+// Decrypt returns the plaintext of a message. keyID is a full id, or a bare name if the message
+// carries its key's id, as all but HPKE and McBits messages do.
+func (c *Client) Decrypt(ctx context.Context, keyID string, message []byte, options ...MessageOption) ([]byte, error) {
+	plaintext, _, err := c.DecryptAndExport(ctx, keyID, message, options...)
+	return plaintext, err
+}
+
+// DecryptAndExport is [Client.Decrypt] that also returns the secret which HPKE.ExportLength asks for.
+func (c *Client) DecryptAndExport(ctx context.Context, keyID string, message []byte, options ...MessageOption) (plaintext, exported []byte, err error) {
+	o, err := c.callWithMessage(ctx, group{operation: decrypt, keyID: keyID}, message, options)
+	return o.output, o.exported, err
+}
+
+// Encrypt seals a plaintext of up to 1 MiB. keyID is a full id, or a bare name for its primary
+// version.
+func (c *Client) Encrypt(ctx context.Context, keyID string, plaintext []byte, options ...MessageOption) (Sealed, error) {
+	o, err := c.callWithMessage(ctx, group{operation: encrypt, keyID: keyID}, plaintext, options)
+	return Sealed{o.keyID, o.output, o.exported}, err
+}
+
+// Rewrap moves a message to another key, without showing its plaintext. keyID is as for
+// [Client.Decrypt]. destinationKeyID is as for [Client.Encrypt], and if empty means the primary
+// version of the same name.
+func (c *Client) Rewrap(ctx context.Context, keyID string, message []byte, destinationKeyID string, options ...MessageOption) (Sealed, error) {
+	o, err := c.callWithMessage(ctx, group{operation: rewrap, keyID: keyID, destination: destinationKeyID}, message, options)
+	return Sealed{KeyID: o.keyID, Message: o.output}, err
+}
+
+func (c *Client) callWithMessage(ctx context.Context, g group, input []byte, options []MessageOption) (outcome, error) {
+	it := &item{keyID: g.keyID, input: input}
+	for _, option := range options {
+		option(&g, it)
+	}
+	return c.call(ctx, g, it)
+}
+
+func (c *Client) call(ctx context.Context, g group, it *item) (outcome, error) {
+	if !utf8.ValidString(it.keyID) { // It would fail a whole batch of ephemeral keys.
+		return outcome{}, errorf(codes.InvalidArgument, "the key id is not UTF-8 text")
+	}
+	if it.size() > maxRequestBytes {
+		err := errorf(codes.ResourceExhausted, "the call has %d bytes, but a request holds 8 MiB and a "+
+			"plaintext 1 MiB; encrypt large files with age and age-plugin-pqbatch", it.size())
+		err.Reason = "too_large"
+		return outcome{}, err
+	}
+	g.maxItems = batchItems
+	return retry(ctx, c, g.operation == decapsulateOnce, func() (outcome, *Error) {
+		for {
+			o := c.batcher.submit(ctx, g, it)
+			if o.batchSize <= 1 || o.err.Reason != "too_large" {
+				return o, o.err
+			}
+			// The server's whole queue is smaller than the batch was, which is not this item's fault.
+			g.maxItems = o.batchSize / 2
+		}
+	})
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/ecdh"
+	"crypto/mlkem"
+	"crypto/subtle"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"filippo.io/age"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"example.org/pqbatch"
+)
+
+var stanzaBase64 = base64.RawStdEncoding.Strict()
+
+// Unwrap returns the file key. A malformed stanza is an error, which makes age stop. Trouble with the
+// server is only shown to the user, so that age goes on to its other identities.
+func (k *key) Unwrap(stanzas []*age.Stanza) ([]byte, error) {
+	var native [][]byte
+	own := map[string][][]byte{} // By full id.
+	for _, stanza := range stanzas {
+		switch stanza.Type {
+		case nativeType:
+			message, err := nativeMessage(stanza)
+			if err != nil {
+				return nil, fmt.Errorf("the file is damaged: its %s stanza %v", nativeType, err)
+			}
+			native = append(native, message)
+		case ownType:
+			if len(stanza.Args) != 1 {
+				return nil, fmt.Errorf("the file is damaged: its %s stanza has %d arguments, not 1", ownType, len(stanza.Args))
+			}
+			own[stanza.Args[0]] = append(own[stanza.Args[0]], stanza.Body)
+		}
+	}
+	if len(native) == 0 && len(own) == 0 {
+		return nil, age.ErrIncorrectIdentity
+	}
+
+	ctx, cancel := k.context()
+	defer cancel()
+	versions, err := k.versions(ctx)
+	var unusable []string
+	for _, version := range versions {
+		messages, prefix, options := own[version.KeyID], ownPrefix, []pqbatch.MessageOption(nil)
+		if version.Scheme == "xwing" {
+			// age's stanza does not name its key, so each version tries each one.
+			messages, prefix, options = native, "", []pqbatch.MessageOption{nativeSuite}
+		}
+		if version.State != pqbatch.Enabled && len(messages) > 0 {
+			unusable = append(unusable, fmt.Sprintf("%s is %s", version.KeyID, strings.ToLower(string(version.State))))
+			continue
+		}
+		fileKey, failure := k.openAny(ctx, version.KeyID, messages, prefix, options)
+		if fileKey != nil {
+			return fileKey, nil
+		}
+		err = cmp.Or(err, failure)
+	}
+
+	if err != nil {
+		k.user.DisplayMessage(err.Error())
+	} else if len(unusable) > 0 {
+		k.user.DisplayMessage("no enabled version opens the file, and " + strings.Join(unusable, ", "))
+	}
+	return nil, age.ErrIncorrectIdentity
+}
+
+// openAny tries the messages side by side, so that they share batches. If none is for this key, it
+// returns neither a file key nor an error.
+func (k *key) openAny(ctx context.Context, fullID string, messages [][]byte, prefix string, options []pqbatch.MessageOption) ([]byte, error) {
+	plaintexts, failures := make([][]byte, len(messages)), make([]error, len(messages))
+	var calls sync.WaitGroup
+	for i, message := range messages {
+		calls.Go(func() {
+			plaintexts[i], failures[i] = k.client.Decrypt(ctx, fullID, message, options...)
+			if status.Code(failures[i]) == codes.InvalidArgument {
+				failures[i] = nil
+			}
+		})
+	}
+	calls.Wait()
+	var fileKey []byte
+	for _, plaintext := range plaintexts {
+		if fileKey == nil && len(plaintext) == len(prefix)+fileKeyBytes &&
+			subtle.ConstantTimeCompare(plaintext[:len(prefix)], []byte(prefix)) == 1 {
+			fileKey = bytes.Clone(plaintext[len(prefix):])
+		}
+		clear(plaintext)
+	}
+	return fileKey, cmp.Or(failures...)
+}
+
+// nativeMessage checks what the format says makes a file invalid, and joins the HPKE message.
+func nativeMessage(stanza *age.Stanza) ([]byte, error) {
+	if len(stanza.Args) != 1 {
+		return nil, fmt.Errorf("has %d arguments, not 1", len(stanza.Args))
+	}
+	enc, err := stanzaBase64.DecodeString(stanza.Args[0])
+	if err != nil || len(enc) != nativeEncBytes {
+		return nil, fmt.Errorf("has an argument that is not %d bytes in base64", nativeEncBytes)
+	}
+	if len(stanza.Body) != nativeBodyBytes {
+		return nil, fmt.Errorf("has a body of %d bytes, not %d", len(stanza.Body), nativeBodyBytes)
+	}
+	// Such a point gives zero with every scalar. Both constructors check nothing but the length.
+	point, _ := ecdh.X25519().NewPublicKey(enc[mlkem.CiphertextSize768:])
+	scalar, _ := ecdh.X25519().NewPrivateKey(bytes.Repeat([]byte{1}, 32))
+	if _, err := scalar.ECDH(point); err != nil {
+		return nil, errors.New("has an X25519 point of low order")
+	}
+	return append(enc, stanza.Body...), nil
+}

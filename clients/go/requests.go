@@ -1,0 +1,101 @@
+package pqbatch
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+
+	pb "example.org/pqbatch/pqbatchv1"
+)
+
+// An operation is a kind of batch.
+type operation int
+
+const (
+	decapsulate operation = iota
+	decapsulateOnce
+	decrypt
+	encrypt
+	rewrap
+)
+
+// send makes one request of a batch. An error is that of every item.
+func (c *Client) send(ctx context.Context, b *batch) ([]outcome, *Error) {
+	switch b.operation {
+	case decapsulate:
+		response, err := c.decapsulateStreams.exchange(ctx, &pb.StreamDecapsulateRequest{
+			Batch: &pb.BatchDecapsulateRequest{KeyId: b.keyID, Ciphertexts: b.inputs, Fingerprint: b.fingerprint}})
+		if err == nil {
+			err = fromMessage(response.GetError())
+		}
+		return outcomes(response.GetBatch().GetResults(), decapsulated), err
+
+	case decapsulateOnce:
+		// A call of its own, since a stream that has ended cannot tell whether a request arrived.
+		if b.route != "" {
+			ctx = metadata.AppendToOutgoingContext(ctx, "pqbatch-route", b.route)
+		}
+		response, err := invoke(ctx, c.kem.BatchDecapsulate,
+			&pb.BatchDecapsulateRequest{KeyIds: b.keyIDs, Ciphertexts: b.inputs, Fingerprint: b.fingerprint})
+		return outcomes(response.GetResults(), decapsulated), err
+
+	case decrypt:
+		response, err := c.decryptStreams.exchange(ctx, &pb.StreamDecryptRequest{
+			Batch: &pb.BatchDecryptRequest{KeyId: b.keyID, Messages: b.inputs, AssociatedData: b.associatedData, Hpke: b.hpkeWithInfo()}})
+		if err == nil {
+			err = fromMessage(response.GetError())
+		}
+		return outcomes(response.GetBatch().GetResults(), func(r *pb.DecryptResult) (outcome, bool) {
+			return outcome{output: r.GetPlaintext(), exported: r.Exported}, r.Result != nil
+		}), err
+
+	case encrypt:
+		response, err := invoke(ctx, c.kem.BatchEncrypt,
+			&pb.BatchEncryptRequest{KeyId: b.keyID, Plaintexts: b.inputs, AssociatedData: b.associatedData, Hpke: b.hpkeWithInfo()})
+		return outcomes(response.GetResults(), func(r *pb.EncryptResult) (outcome, bool) {
+			return outcome{keyID: response.KeyId, output: r.GetMessage(), exported: r.Exported}, r.Result != nil
+		}), err
+
+	default:
+		response, err := invoke(ctx, c.kem.Rewrap, &pb.RewrapRequest{KeyId: b.keyID, DestinationKeyId: b.destination,
+			Messages: b.inputs, AssociatedData: b.associatedData, Hpke: b.hpkeWithInfo()})
+		return outcomes(response.GetResults(), func(r *pb.RewrapResult) (outcome, bool) {
+			return outcome{keyID: response.KeyId, output: r.GetMessage()}, r.Result != nil
+		}), err
+	}
+}
+
+func decapsulated(r *pb.DecapsulateResult) (outcome, bool) {
+	return outcome{output: r.GetSharedSecret()}, r.Result != nil
+}
+
+// outcomes reads a response's results. A result that is blank must not pass for an empty secret.
+func outcomes[Result interface{ GetError() *pb.Error }](results []Result, read func(Result) (o outcome, isSet bool)) []outcome {
+	all := make([]outcome, len(results))
+	for i, result := range results {
+		var isSet bool
+		all[i], isSet = read(result)
+		all[i].err = fromMessage(result.GetError())
+		if !isSet {
+			all[i].err = errorf(codes.Internal, "the server gave neither a result nor an error")
+		}
+	}
+	return all
+}
+
+func (b *batch) hpkeWithInfo() *pb.Hpke {
+	if b.hpke == nil {
+		return nil
+	}
+	h := &pb.Hpke{KdfId: b.hpke.KdfId, AeadId: b.hpke.AeadId, Psk: b.hpke.Psk, PskId: b.hpke.PskId,
+		ExportContext: b.hpke.ExportContext, ExportLength: b.hpke.ExportLength}
+	if slices.ContainsFunc(b.infos, func(info []byte) bool { return !bytes.Equal(info, b.infos[0]) }) {
+		h.Infos = b.infos
+	} else {
+		h.Info = b.infos[0] // The server then hashes it once.
+	}
+	return h
+}
