@@ -133,7 +133,7 @@ func LoadTLS(caFile, certFile, keyFile string) (*tls.Config, error) {
 		}
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("pqbatch: %q holds no certificate in PEM, as UTF-8 text", caFile)
+			return nil, fmt.Errorf("pqbatch: %q holds no certificate in PEM, as UTF-8 with LF or CRLF line ends", caFile)
 		}
 	}
 	if certFile == "" && keyFile != "" {
@@ -153,8 +153,8 @@ func LoadTLS(caFile, certFile, keyFile string) (*tls.Config, error) {
 	defer clear(key)
 	certificate, err := tls.X509KeyPair(chain, key)
 	if err != nil {
-		return nil, fmt.Errorf("pqbatch: the certificate %q and its key must be PEM, as UTF-8 text "+
-			"with no password: %w", certFile, err)
+		return nil, fmt.Errorf("pqbatch: the certificate %q and its key must be PEM with no password, "+
+			"as UTF-8 with LF or CRLF line ends: %w", certFile, err)
 	}
 	config.Certificates = []tls.Certificate{certificate}
 	return config, nil

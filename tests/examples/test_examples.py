@@ -8,7 +8,7 @@ from harness import ROOT, Server, keygen
 
 CLIENTS = {
     "python": [sys.executable, ROOT / "examples/python/client.py"],
-    "go": [ROOT / "examples/go/bin/example"],
+    "go": [ROOT / "clients/go/bin/example"],
 }
 
 

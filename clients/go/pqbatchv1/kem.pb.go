@@ -1702,7 +1702,8 @@ type RewrapRequest struct {
 	Messages [][]byte `protobuf:"bytes,2,rep,name=messages,proto3" json:"messages,omitempty"`
 	// Empty, or one for each message. The new message is bound to it too.
 	AssociatedData [][]byte `protobuf:"bytes,3,rep,name=associated_data,json=associatedData,proto3" json:"associated_data,omitempty"`
-	// Set for HPKE messages. The new ones are HPKE messages of the same suite and info.
+	// Set for HPKE messages. The new ones have the same suite, info and psk. An export is refused,
+	// and so is the export-only suite.
 	Hpke *Hpke `protobuf:"bytes,4,opt,name=hpke,proto3" json:"hpke,omitempty"`
 	// Optional. A full id, or a bare name for its primary version. By default, the name of key_id.
 	DestinationKeyId string `protobuf:"bytes,5,opt,name=destination_key_id,json=destinationKeyId,proto3" json:"destination_key_id,omitempty"`
@@ -2240,7 +2241,7 @@ func (x *Key) GetCreateTime() *timestamppb.Timestamp {
 // Which ephemeral keys to hand out.
 type GenerateEphemeralKeysRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A scheme whose keys are for one use, such as "bikel1".
+	// A scheme whose public key is at most 16 KiB, such as "xwing", "mlkem768" or "bikel1".
 	Scheme string `protobuf:"bytes,1,opt,name=scheme,proto3" json:"scheme,omitempty"`
 	// From 1 to 512.
 	Count         int32 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`

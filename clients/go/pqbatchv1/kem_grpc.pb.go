@@ -75,6 +75,7 @@ type KemServiceClient interface {
 	Encrypt(ctx context.Context, in *EncryptRequest, opts ...grpc.CallOption) (*EncryptResponse, error)
 	// Seals many plaintexts to one key.
 	BatchEncrypt(ctx context.Context, in *BatchEncryptRequest, opts ...grpc.CallOption) (*BatchEncryptResponse, error)
+	// Opens many messages and seals them to another key. No plaintext leaves the server.
 	Rewrap(ctx context.Context, in *RewrapRequest, opts ...grpc.CallOption) (*RewrapResponse, error)
 	// Returns a stored key's public half, which may be up to 1.4 MB long.
 	GetPublicKey(ctx context.Context, in *GetPublicKeyRequest, opts ...grpc.CallOption) (*GetPublicKeyResponse, error)
@@ -265,6 +266,7 @@ type KemServiceServer interface {
 	Encrypt(context.Context, *EncryptRequest) (*EncryptResponse, error)
 	// Seals many plaintexts to one key.
 	BatchEncrypt(context.Context, *BatchEncryptRequest) (*BatchEncryptResponse, error)
+	// Opens many messages and seals them to another key. No plaintext leaves the server.
 	Rewrap(context.Context, *RewrapRequest) (*RewrapResponse, error)
 	// Returns a stored key's public half, which may be up to 1.4 MB long.
 	GetPublicKey(context.Context, *GetPublicKeyRequest) (*GetPublicKeyResponse, error)

@@ -7,7 +7,5 @@ source tools/dev/go.sh
 need_packages libprotobuf-dev protobuf-compiler-grpc python3-grpcio python3-protobuf python3-pytest
 [[ -n ${PQBATCH:-} ]] || build_pqbatch
 examples/python/generate.sh
-build_go_example
-unformatted=$("$(go env GOROOT)/bin/gofmt" -l examples/go/*.go)
-[[ -z $unformatted ]] || die "run gofmt -w $unformatted"
+build_go_programs
 /usr/bin/python3 -m pytest -q tests/examples/test_examples.py "$@"
