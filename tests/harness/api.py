@@ -1,4 +1,4 @@
-"""The stubs, generated from proto/ when this is imported."""
+"""The stubs: those that clients/python ships, and Health's, generated when this is imported."""
 
 import importlib
 import shutil
@@ -27,7 +27,9 @@ def _generate(proto):
     return modules
 
 
-pb, pb_grpc = _generate("pqbatch/v1/kem.proto")
+# protobuf takes one definition of a message in a process, and tests use the client too.
+sys.path.insert(0, str(ROOT / "clients/python"))
+pb, pb_grpc = (importlib.import_module(f"pqbatch.v1.kem{end}") for end in ("_pb2", "_pb2_grpc"))
 health_pb, health_grpc = _generate("grpc/health/v1/health.proto")
 
 

@@ -35,10 +35,10 @@ python_tool() {
 }
 ruff() { python_tool ruff "$@"; }
 
-# Tests need no annotations.
+# Tests need no annotations, nor does what protoc writes.
 mypy() {
   local sources
-  mapfile -t sources < <(printf '%s\n' "$@" | grep -vE '^tests/|(^|/)(test_[^/]*|conftest)\.py$')
+  mapfile -t sources < <(printf '%s\n' "$@" | grep -vE '^tests/|_pb2|(^|/)(test_[^/]*|conftest)\.py$')
   ((${#sources[@]} == 0)) || python_tool mypy "${sources[@]}"
 }
 

@@ -1,0 +1,1 @@
+"""The messages and the stub that protoc makes of kem.proto."""

@@ -1,0 +1,176 @@
+"""The rules of gathering, stepped by hand with no server."""
+
+import random
+
+import pytest
+from grpc import StatusCode
+
+from pqbatch import Error, Hpke, _calls, _gatherer
+from pqbatch._gatherer import CLOSED, Gatherer, Item
+from pqbatch.v1 import kem_pb2 as pb
+
+LOST = Error(StatusCode.UNAVAILABLE, "lost")
+TOO_LARGE = Error(StatusCode.RESOURCE_EXHAUSTED, "send less", "too_large")
+
+
+class Outbox(list):
+    put_nowait = list.append
+
+
+class Bench:
+    """A gatherer, and a server whose secret for each ciphertext is that ciphertext."""
+
+    def __init__(self):
+        self.streams = []
+        self.woken = []
+        self.gatherer = Gatherer(self._open)
+
+    def _open(self, _):
+        self.streams.append(Outbox())
+        return self.streams[-1]
+
+    @property
+    def sent(self):
+        return [request for stream in self.streams for request in stream if request]
+
+    def sizes(self):
+        return [len(request.items) for request in self.sent]
+
+    def tell(self, event, *args):
+        getattr(self.gatherer, event)(*args)
+        assert self.gatherer.flush() == []
+
+    def add(self, call):
+        item = Item(call, 0, lambda: self.woken.append(item))
+        self.tell("add", item)
+        return item
+
+    def call(self, count=1, key_id="a/1", data=b"x"):
+        return [self.add(_calls.decapsulate(key_id, data, "")) for _ in range(count)]
+
+    def answer(self, request):
+        results = [{"shared_secret": data} for data in request.encode().batch.ciphertexts]
+        response = pb.StreamDecapsulateResponse(request_id=request.id, batch={"results": results})
+        self.tell("answer_from_stream", response)
+
+    def leave(self, items):
+        for item in items:
+            self.tell("leave", item)
+
+
+@pytest.fixture
+def bench():
+    return Bench()
+
+
+def test_a_lone_call_leaves_at_once_and_the_next_ones_when_it_has_returned(bench):
+    first = bench.call()
+    bench.call(5)
+    bench.answer(bench.sent[0])
+    assert (bench.sizes(), bench.woken) == ([1], first)
+    bench.leave(first)
+    assert bench.sizes() == [1, 5]
+
+
+def test_a_full_request_waits_for_nothing(bench):
+    bench.call(256)
+    assert bench.sizes() == [1]
+    bench.call()
+    assert bench.sizes() == [1, 256]
+
+
+def test_a_key_waits_for_no_other(bench):
+    bench.call(2)
+    bench.call(key_id="b/1")
+    assert [request.encode().batch.key_id for request in bench.sent] == ["a/1", "b/1"]
+
+
+def test_a_large_call_goes_alone(bench):
+    bench.call(3)
+    bench.call(data=bytes(8_000_000))
+    assert bench.sizes() == [1, 2, 1]
+
+
+def test_messages_share_a_request_whatever_their_info_but_not_across_suites(bench):
+    def decrypt(hpke, associated_data=b""):
+        return bench.add(_calls.decrypt("a/1", b"m", associated_data, hpke))
+
+    first = decrypt(Hpke(1, 1))
+    decrypt(Hpke(1, 1, info=b"one"), b"data")
+    decrypt(Hpke(1, 1, info=b"two"))
+    for other in (Hpke(1, 2), Hpke(1, 1, psk=b"k"), Hpke(1, 1, export_length=1), None):
+        decrypt(other)
+    bench.leave([first])
+    assert bench.sizes() == [1, 1, 1, 1, 1, 2]
+    batch = bench.sent[-1].encode().batch
+    assert (batch.hpke.infos, batch.associated_data) == ([b"one", b"two"], [b"data", b""])
+
+
+@pytest.mark.parametrize("size, most", [(1, 256), (1 << 20, 16)])
+def test_a_silent_server_is_sent_only_so_much_and_the_rest_is_forgotten(bench, size, most):
+    data = bytes(size)
+    for number in range(1000):
+        bench.leave(bench.call(key_id=f"a/{number}", data=data))
+    assert len(bench.sent) == most
+    assert not bench.gatherer._queues
+    bench.call(key_id="last/1")
+    assert len(bench.sent) == most
+    bench.answer(bench.sent[0])
+    assert [request.encode().batch.key_id for request in bench.sent[most:]] == ["last/1"]
+
+
+def test_a_replaced_stream_fails_only_its_own_requests(bench, monkeypatch):
+    monkeypatch.setattr(_gatherer, "STREAM_REQUESTS", 2)
+    items = [bench.call(key_id=f"a/{number}")[0] for number in range(3)]
+    old, new = bench.streams
+    assert old[2:] == [None]
+    bench.tell("end_stream", old[0].kind.method, old, LOST)
+    assert [item.outcome for item in items] == [LOST, LOST, None]
+    bench.call(key_id="b/1")
+    assert len(bench.streams) == 2 and new[1]
+
+
+def test_too_few_results_fail_every_call(bench):
+    (item,) = bench.call()
+    bench.tell("answer", bench.sent[0].id, pb.BatchDecapsulateResponse())
+    assert item.outcome.code == StatusCode.DATA_LOSS
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_in_any_order_of_events_each_caller_is_woken_once_with_its_own_answer(
+    bench, monkeypatch, seed
+):
+    for name, value in dict(REQUEST_ITEMS=4, WINDOW_REQUESTS=3, STREAM_REQUESTS=5).items():
+        monkeypatch.setattr(_gatherer, name, value)
+    rng = random.Random(seed)
+    present, never_sent = [], set()
+    for step in range(400):
+        unanswered = list(bench.gatherer._unanswered.values())
+        request = rng.choice(unanswered) if unanswered else None
+        event = rng.choice(["call"] * 4 + ["leave"] * 3 + ["answer", "answer", "split", "end"])
+        if event == "call":
+            present += bench.call(key_id=rng.choice("ab"), data=b"%d" % step)
+        elif event == "leave" and present:
+            item = present.pop(rng.randrange(len(present)))
+            if not any(item in sent.items for sent in bench.sent):
+                never_sent.add(item)
+            bench.leave([item])
+        elif event == "answer" and request:
+            bench.answer(request)
+        elif event == "split" and request:
+            bench.tell("answer", request.id, TOO_LARGE)
+        elif event == "end" and request:
+            bench.tell("end_stream", request.kind.method, request.outbox, LOST)
+    if seed % 2:
+        bench.tell("close")
+    for _ in range(400):
+        for request in list(bench.gatherer._unanswered.values()):
+            bench.answer(request)
+        bench.leave(item for item in present if item.outcome)
+
+    assert set(present) <= set(bench.woken) and len(set(bench.woken)) == len(bench.woken)
+    for item in bench.woken:
+        if item.outcome not in (LOST, TOO_LARGE, CLOSED):
+            assert item.call.read(*item.outcome) == item.call.values[0]
+    assert never_sent and not never_sent & {item for sent in bench.sent for item in sent.items}
+    assert not bench.gatherer._queues and bench.gatherer._unanswered_bytes == 0
