@@ -21,7 +21,7 @@ import pqbatch
 
 CALLERS = 1000
 CALLS_EACH = 20
-LONE_CALLS = 200
+LONE_TURNS, LONE_CALLS = 10, 20  # In a round, and in a turn.
 
 Round = Callable[[], Awaitable[None]]
 
@@ -101,7 +101,7 @@ async def costs(server: Any, kinds: dict[str, Round], rounds: int) -> None:
 
 async def latency(name: str, ours: Round, unary: Round, rounds: int) -> None:
     times: dict[Round, list[float]] = {ours: [], unary: []}
-    for _ in range(rounds):
+    for _ in range(rounds * LONE_TURNS):
         for call, samples in times.items():
             for _ in range(LONE_CALLS):
                 start = time.perf_counter()

@@ -3,25 +3,25 @@
 from ._async_client import AsyncClient
 from ._client import Client
 from ._values import (
-    Decrypted,
     Encapsulation,
-    Encrypted,
     EphemeralKey,
     Error,
     Hpke,
     Key,
+    Opened,
     PublicKey,
+    Sealed,
 )
 
 __all__ = [
     "AsyncClient",
     "Client",
-    "Decrypted",
     "Encapsulation",
-    "Encrypted",
     "EphemeralKey",
     "Error",
     "Hpke",
     "Key",
+    "Opened",
     "PublicKey",
+    "Sealed",
 ]

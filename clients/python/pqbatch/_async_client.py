@@ -12,7 +12,7 @@ from ._attempts import Attempts, new_jitter
 from ._calls import Call, Method, T
 from ._channel import INTERRUPTED, check_address, error_of, open_channel, unary_options
 from ._gatherer import Gatherer, Item, Outbox, Request
-from ._values import Decrypted, Encapsulation, Encrypted, EphemeralKey, Hpke, Key, PublicKey
+from ._values import Encapsulation, EphemeralKey, Hpke, Key, Opened, PublicKey, Sealed
 from .v1.kem_pb2_grpc import KemServiceStub
 
 
@@ -71,7 +71,7 @@ class AsyncClient:
         associated_data: bytes = b"",
         hpke: Hpke,
         timeout: float | None = None,
-    ) -> Decrypted:
+    ) -> Opened:
         """The plaintext of an HPKE message, and the secret that `hpke` asks to export."""
         return await self._run(_calls.decrypt(key_id, message, associated_data, hpke), timeout)
 
@@ -83,7 +83,7 @@ class AsyncClient:
         associated_data: bytes = b"",
         hpke: Hpke | None = None,
         timeout: float | None = None,
-    ) -> Encrypted:
+    ) -> Sealed:
         """Seals up to 1 MiB to a full id, or to a name's primary version."""
         return await self._run(_calls.encrypt(key_id, plaintext, associated_data, hpke), timeout)
 
@@ -96,7 +96,7 @@ class AsyncClient:
         associated_data: bytes = b"",
         hpke: Hpke | None = None,
         timeout: float | None = None,
-    ) -> Encrypted:
+    ) -> Sealed:
         """Moves a message to another key, by default its name's primary version."""
         call = _calls.rewrap(key_id, message, destination_key_id, associated_data, hpke)
         return await self._run(call, timeout)
@@ -161,14 +161,14 @@ class AsyncClient:
         """Gives the gatherer an event, and sends what is then due."""
         event(*args)
         for request in self._gatherer.flush():
-            rpc = self._rpc(request.kind.method)(request.encode(), **unary_options(request))
+            rpc = self._rpc(request.kind.method.name)(request.encode(), **unary_options(request))
             self._start(self._finish(request, rpc))
 
-    def _rpc(self, method: Method) -> Any:
+    def _rpc(self, name: str) -> Any:
         if self._channel is None:
             self._channel = self._open_channel()
             self._stub = KemServiceStub(self._channel)
-        return getattr(self._stub, method.name)
+        return getattr(self._stub, name)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work, name="pqbatch")
@@ -186,7 +186,7 @@ class AsyncClient:
 
     def _open_stream(self, method: Method) -> Outbox:
         outbox: asyncio.Queue[Request | None] = asyncio.Queue()
-        self._start(self._read(method, outbox, self._rpc(method)(_encoded(outbox))))
+        self._start(self._read(method, outbox, self._rpc(method.stream)(_encoded(outbox))))
         return outbox
 
     async def _read(self, method: Method, outbox: Outbox, stream: AsyncIterable[Any]) -> None:

@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import grpc
 
-from ._values import Decrypted, Encapsulation, Encrypted, EphemeralKey, Error, Hpke, Key, PublicKey
+from ._values import Encapsulation, EphemeralKey, Error, Hpke, Key, Opened, PublicKey, Sealed
 from .v1 import kem_pb2 as pb
 
 T = TypeVar("T")
@@ -28,16 +28,13 @@ class Method(NamedTuple):
     name: str
     # The repeated fields to which each call adds one value. With none, a request is one call.
     columns: tuple[str, ...] = ()
-
-    @property
-    def streams(self) -> bool:
-        return self.name.startswith("Stream")
+    stream: str = ""  # The RPC that takes the same requests on a stream.
 
 
-_DECAPSULATE = Method("StreamDecapsulate", ("ciphertexts",))
+_DECAPSULATE = Method("BatchDecapsulate", ("ciphertexts",), "StreamDecapsulate")
 # Not on a stream: it would stay with one replica, and might have ended unnoticed.
 _DECAPSULATE_ONCE = Method("BatchDecapsulate", ("ciphertexts", "key_ids"))
-_DECRYPT = Method("StreamDecrypt", ("messages", "associated_data"))
+_DECRYPT = Method("BatchDecrypt", ("messages", "associated_data"), "StreamDecrypt")
 _ENCRYPT = Method("BatchEncrypt", ("plaintexts", "associated_data"))
 _REWRAP = Method("Rewrap", ("messages", "associated_data"))
 
@@ -79,18 +76,17 @@ class Call(Generic[T]):
         return self.kind.method is _DECAPSULATE_ONCE
 
 
-def encode(request_id: int, calls: Sequence[Call[Any]]) -> Any:
-    """The request for calls of one kind."""
+def encode(calls: Sequence[Call[Any]], request_id: int | None) -> Any:
+    """The request for calls of one kind. It has an id if it is for a stream."""
     kind = calls[0].kind
     fields = dict(kind.fields)
     for index, name in enumerate(kind.method.columns):
         fields[name] = [call.values[index] for call in calls]
     if kind.hpke:
         fields["hpke"] = dict(kind.hpke, infos=[call.info for call in calls])
-    request = getattr(pb, kind.method.name + "Request")
-    return (
-        request(request_id=request_id, batch=fields) if kind.method.streams else request(**fields)
-    )
+    if request_id is None:
+        return getattr(pb, kind.method.name + "Request")(**fields)
+    return getattr(pb, kind.method.stream + "Request")(request_id=request_id, batch=fields)
 
 
 def decapsulate(key_id: str, ciphertext: bytes, fingerprint: str) -> Call[bytes]:
@@ -103,29 +99,27 @@ def decapsulate(key_id: str, ciphertext: bytes, fingerprint: str) -> Call[bytes]
     return Call(kind, _shared_secret, (ciphertext, key_id))
 
 
-def decrypt(
-    key_id: str, message: bytes, associated_data: bytes, hpke: Hpke | None
-) -> Call[Decrypted]:
-    def read(_: Any, result: pb.DecryptResult) -> Decrypted:
-        return Decrypted(result.plaintext, result.exported)
+def decrypt(key_id: str, message: bytes, associated_data: bytes, hpke: Hpke | None) -> Call[Opened]:
+    def read(_: Any, result: pb.DecryptResult) -> Opened:
+        return Opened(result.plaintext, result.exported)
 
     return _envelope(_DECRYPT, read, _bytes("message", message), associated_data, hpke, key_id)
 
 
 def encrypt(
     key_id: str, plaintext: bytes, associated_data: bytes, hpke: Hpke | None
-) -> Call[Encrypted]:
-    def read(response: pb.BatchEncryptResponse, result: pb.EncryptResult) -> Encrypted:
-        return Encrypted(response.key_id, result.message, result.exported)
+) -> Call[Sealed]:
+    def read(response: pb.BatchEncryptResponse, result: pb.EncryptResult) -> Sealed:
+        return Sealed(response.key_id, result.message, result.exported)
 
     return _envelope(_ENCRYPT, read, _bytes("plaintext", plaintext), associated_data, hpke, key_id)
 
 
 def rewrap(
     key_id: str, message: bytes, destination: str, associated_data: bytes, hpke: Hpke | None
-) -> Call[Encrypted]:
-    def read(response: pb.RewrapResponse, result: pb.RewrapResult) -> Encrypted:
-        return Encrypted(response.key_id, result.message)
+) -> Call[Sealed]:
+    def read(response: pb.RewrapResponse, result: pb.RewrapResult) -> Sealed:
+        return Sealed(response.key_id, result.message)
 
     to = ("destination_key_id", _text("destination_key_id", destination))
     return _envelope(_REWRAP, read, _bytes("message", message), associated_data, hpke, key_id, to)

@@ -15,7 +15,7 @@ from ._attempts import Attempts, new_jitter
 from ._calls import Call, Method, T
 from ._channel import INTERRUPTED, check_address, error_of, open_channel, unary_options
 from ._gatherer import Gatherer, Item, Outbox, Request
-from ._values import Decrypted, Encapsulation, Encrypted, EphemeralKey, Hpke, Key, PublicKey
+from ._values import Encapsulation, EphemeralKey, Hpke, Key, Opened, PublicKey, Sealed
 from .v1.kem_pb2_grpc import KemServiceStub
 
 
@@ -71,7 +71,7 @@ class Client:
         associated_data: bytes = b"",
         hpke: Hpke,
         timeout: float | None = None,
-    ) -> Decrypted:
+    ) -> Opened:
         """The plaintext of an HPKE message, and the secret that `hpke` asks to export."""
         return self._run(_calls.decrypt(key_id, message, associated_data, hpke), timeout)
 
@@ -83,7 +83,7 @@ class Client:
         associated_data: bytes = b"",
         hpke: Hpke | None = None,
         timeout: float | None = None,
-    ) -> Encrypted:
+    ) -> Sealed:
         """Seals up to 1 MiB to a full id, or to a name's primary version."""
         return self._run(_calls.encrypt(key_id, plaintext, associated_data, hpke), timeout)
 
@@ -96,7 +96,7 @@ class Client:
         associated_data: bytes = b"",
         hpke: Hpke | None = None,
         timeout: float | None = None,
-    ) -> Encrypted:
+    ) -> Sealed:
         """Moves a message to another key, by default its name's primary version."""
         call = _calls.rewrap(key_id, message, destination_key_id, associated_data, hpke)
         return self._run(call, timeout)
@@ -155,9 +155,9 @@ class Client:
         """Gives the gatherer an event, and sends what is then due."""
         with self._lock:
             event(*args)
-            requests = self._gatherer.flush()
+            requests = self._gatherer.flush(own)
         for request in requests:
-            # A lone call needs no other thread.
+            # A lone call is quickest on its own thread: any other way wakes three more.
             self._send(request, wait=len(requests) == 1 and request.items == [own])
 
     def _send(self, request: Request, wait: bool) -> None:
@@ -190,7 +190,7 @@ class Client:
         error = INTERRUPTED
         try:
             requests = (request.encode() for request in iter(outbox.get, None))
-            for response in getattr(self._stub, method.name)(requests):
+            for response in getattr(self._stub, method.stream)(requests):
                 self._tell(self._gatherer.answer_from_stream, response)
         except grpc.RpcError as failure:
             error = error_of(failure)

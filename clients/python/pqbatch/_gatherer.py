@@ -55,7 +55,7 @@ class Request:
     outbox: Outbox | None = None
 
     def encode(self) -> Any:
-        return encode(self.id, [item.call for item in self.items])
+        return encode([item.call for item in self.items], None if self.outbox is None else self.id)
 
 
 @dataclass(eq=False, slots=True)
@@ -131,8 +131,11 @@ class Gatherer:
             queue.away -= 1
         self._review(queue)
 
-    def flush(self) -> list[Request]:
-        """Puts what is due on its stream, and returns the requests that need an RPC each."""
+    def flush(self, own: Item[Any] | None = None) -> list[Request]:
+        """Puts what is due on its stream, and returns the requests that need an RPC each.
+
+        If `own` is all that is in progress, it is among those: its caller will make the RPC.
+        """
         unary = []
         while self._turns and self._has_room():
             queue, _ = self._turns.popitem(last=False)
@@ -140,7 +143,8 @@ class Gatherer:
             self._review(queue)
             self._unanswered[request.id] = request
             self._unanswered_bytes += request.size
-            if request.kind.method.streams:
+            lone = len(self._unanswered) == 1 and request.items == [own]
+            if request.kind.method.stream and not lone:
                 self._write(request)
             else:
                 unary.append(request)

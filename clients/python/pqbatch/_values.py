@@ -43,7 +43,7 @@ class Hpke:
 
 
 @dataclass(frozen=True)
-class Decrypted:
+class Opened:
     """A plaintext, and the secret that `Hpke.export_length` asked for."""
 
     plaintext: bytes = field(repr=False)
@@ -51,7 +51,7 @@ class Decrypted:
 
 
 @dataclass(frozen=True)
-class Encrypted:
+class Sealed:
     """A message, its key's full id, and the secret that `Hpke.export_length` asked for."""
 
     key_id: str

@@ -171,9 +171,11 @@ def test_mutual_tls(connect, key_dir, tmp_path, orders):
 
 
 def test_a_program_that_never_closes_its_client_still_exits(server):
-    program = f"""import pqbatch
+    program = f"""import concurrent.futures, pqbatch
 client = pqbatch.Client("{server.address}")
-print(client.decrypt("demo", client.encrypt("demo", b"hello").message))"""
+messages = [client.encrypt("demo", b"hello").message] * 50
+threads = concurrent.futures.ThreadPoolExecutor(8)
+print(*set(threads.map(client.decrypt, ["demo"] * 50, messages)))"""
     result = python("-c", program)
     assert (result.returncode, result.stdout, result.stderr) == (0, "b'hello'\n", "")
 

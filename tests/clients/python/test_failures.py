@@ -44,14 +44,18 @@ def results(calls):
 
 
 def test_calls_that_wait_share_requests_and_keep_their_own_deadlines(client, server, orders):
-    before = server.metric("pqbatch_stream_messages_total")
+    def requests():
+        unary = server.metric("pqbatch_requests_total", method="BatchDecapsulate")
+        return unary + server.metric("pqbatch_stream_messages_total")
+
+    before = requests()
     with stopped(server):
         calls, secrets = start(client, orders, 300)
         error = error_of(client.decapsulate, orders.id, orders.cases[0][0], timeout=0.05)
         assert str(error) == "DEADLINE_EXCEEDED: no answer in 0.05 s"
         assert error_of(client.encapsulate, "demo", timeout=0.05).code == Code.DEADLINE_EXCEEDED
     assert results(calls) == secrets
-    assert server.metric("pqbatch_stream_messages_total") - before == 3  # Of 1, 256 and 43.
+    assert requests() - before == 3  # Of 1, 256 and 43.
 
 
 def test_a_cancelled_task_disturbs_no_other_and_is_not_sent(server, orders):
@@ -72,9 +76,9 @@ def test_a_cancelled_task_disturbs_no_other_and_is_not_sent(server, orders):
 
 def test_closing_fails_the_calls_in_progress_and_later_ones(client, server, orders):
     with stopped(server):
-        calls, _ = start(client, orders, 3)
+        calls, _ = start(client, orders, 260)
         calls += [client.start("encrypt", "demo", b"") for _ in range(3)]
-        wait_until(lambda: held(client) == 6)
+        wait_until(lambda: held(client) == 263)
         client.close()
         calls.append(client.start("list_keys"))
         assert {str(error_of(call.result)) for call in calls} == {"CANCELLED: the client is closed"}
@@ -95,7 +99,7 @@ def test_calls_outlive_a_killed_server(connect, key_dir, tmp_path, orders):
         assert client.decapsulate(orders.id, orders.cases[0][0]) == orders.cases[0][1]
         first.process.send_signal(signal.SIGSTOP)
         os.waitpid(first.process.pid, os.WUNTRACED)
-        calls, secrets = start(client, orders, 20)
+        calls, secrets = start(client, orders, 300)
     finally:
         first.process.kill()
         first.process.wait()

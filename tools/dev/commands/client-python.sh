@@ -31,7 +31,7 @@ case ${1:-} in
   install)
     need_packages git
     need_pip_grpc
-    "$GRPC_PYTHON" -m pytest -q tests/clients/python tests/clients/python/installs.py "${@:2}"
+    "$GRPC_PYTHON" -m pytest -q tests/clients/python/{test_*,installs}.py "${@:2}"
     ;;
   cost)
     need_pip_grpc
