@@ -188,6 +188,11 @@ class Stack:
         """What to run a command under, so that it sees the sockets of this replica's proxy."""
         return []
 
+    def unread_bytes(self, number):
+        path = self.replicas[number].address.removeprefix("unix:")
+        lines = output(*self.on_node(number), "ss", "--unix", "--no-header", "src", path)
+        return sum(int(line.split()[2]) for line in lines.splitlines())
+
     def stop(self, number):
         self.replicas[number].stop()
 

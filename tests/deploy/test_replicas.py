@@ -12,7 +12,7 @@ import grpc
 import pytest
 from harness import Code, failure, wait_until
 from harness.load import Load
-from stacks import CLIENT_SOCKET, DEMO, EDGE, ComposeStack, output
+from stacks import CLIENT_SOCKET, DEMO, EDGE, ComposeStack
 
 from loadtest import workloads
 from loadtest.senders import Pace, run_ghz
@@ -146,16 +146,10 @@ def test_a_call_that_reached_a_replica_is_not_sent_again(stack):
     os.waitpid(stack.replicas[0].process.pid, os.WUNTRACED)
     with ThreadPoolExecutor() as pool:
         error = pool.submit(failure, one.client.Decapsulate, **one.fields)
-        wait_until(lambda: unread_bytes(stack, 0) >= len(one.fields["ciphertext"]))
+        wait_until(lambda: stack.unread_bytes(0) >= len(one.fields["ciphertext"]))
         stack.kill(0)
     assert error.result().code() == Code.UNAVAILABLE
     assert stack.replicas[1].metric("pqbatch_requests_total", method="Decapsulate") == 0
-
-
-def unread_bytes(stack, number):
-    path = stack.replicas[number].address.removeprefix("unix:")
-    lines = output(*stack.on_node(number), "ss", "--unix", "--no-header", "src", path).splitlines()
-    return sum(int(line.split()[2]) for line in lines)
 
 
 @pytest.mark.parametrize("stack", [ComposeStack], indirect=True)

@@ -155,7 +155,7 @@ class AsyncClient:
                 self._tell(self._gatherer.leave, item)
             if isinstance(item.outcome, tuple):
                 return call.read(*item.outcome)
-            await asyncio.sleep(attempts.pause_after(item))
+            await asyncio.sleep(attempts.pause_after(item.outcome))
 
     def _tell(self, event: Callable[..., None], *args: Any) -> None:
         """Gives the gatherer an event, and sends what is then due."""

@@ -7,7 +7,7 @@ from typing import Generic
 from grpc import StatusCode
 
 from ._calls import Call, T
-from ._gatherer import CLOSED, Item
+from ._gatherer import CLOSED
 from ._values import Error
 
 _FIRST_PAUSE = 0.02  # Seconds. It doubles.
@@ -48,10 +48,9 @@ class Attempts(Generic[T]):
             message += f"; the last attempt ended {self._last_error}"
         raise Error(StatusCode.DEADLINE_EXCEEDED, message)
 
-    def pause_after(self, item: Item[T]) -> float:
-        """Seconds to wait after an attempt that got no result. Raises if it must be the last."""
-        error = item.outcome
-        if not isinstance(error, Error):
+    def pause_after(self, error: Error | None) -> float:
+        """Seconds to wait after an attempt that failed or timed out. Raises if it is the last."""
+        if error is None:
             error = Error(StatusCode.DEADLINE_EXCEEDED, f"no answer in {self._timeout:g} s")
         refused = error.reason == "queue_full"  # So nothing was done.
         lost = error.code in _LOST and error is not CLOSED

@@ -20,6 +20,7 @@ T = TypeVar("T")
 _MAX_CALL_BYTES = (8 << 20) - 1024
 _MAX_INFO_BYTES = 65535
 
+_CODES = {code.value[0]: code for code in grpc.StatusCode}
 _EPHEMERAL_PREFIX = "eph:"
 _ROUTE_IN_ID = re.compile(r"eph:([A-Za-z0-9._:-]{1,253}):[^:]*")
 
@@ -39,6 +40,7 @@ _ENCRYPT = Method("BatchEncrypt", ("plaintexts", "associated_data"))
 _REWRAP = Method("Rewrap", ("messages", "associated_data"))
 
 Fields = tuple[tuple[str, Any], ...]
+Outcome = Error | tuple[Any, Any]  # The pair is what `Call.read` takes.
 
 
 class Kind(NamedTuple):
@@ -76,7 +78,7 @@ class Call(Generic[T]):
         return self.kind.method is _DECAPSULATE_ONCE
 
 
-def encode(calls: Sequence[Call[Any]], request_id: int | None) -> Any:
+def encode(calls: Sequence[Call[Any]], request_id: int | None = None) -> Any:
     """The request for calls of one kind. It has an id if it is for a stream."""
     kind = calls[0].kind
     fields = dict(kind.fields)
@@ -87,6 +89,22 @@ def encode(calls: Sequence[Call[Any]], request_id: int | None) -> Any:
     if request_id is None:
         return getattr(pb, kind.method.name + "Request")(**fields)
     return getattr(pb, kind.method.stream + "Request")(request_id=request_id, batch=fields)
+
+
+def outcomes(method: Method, response: Any, count: int) -> list[Outcome]:
+    """One for each of a request's calls."""
+    if not method.columns:
+        return [(response, None)]
+    results = response.results
+    if len(results) != count:
+        message = f"the server gave {len(results)} results for {count} items"
+        return [Error(grpc.StatusCode.DATA_LOSS, message)] * count
+    return [error_in(one) if one.HasField("error") else (response, one) for one in results[:]]
+
+
+def error_in(result: Any) -> Error:
+    error = result.error
+    return Error(_CODES.get(error.code, grpc.StatusCode.UNKNOWN), error.message, error.reason)
 
 
 def decapsulate(key_id: str, ciphertext: bytes, fingerprint: str) -> Call[bytes]:

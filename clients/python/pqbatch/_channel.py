@@ -6,6 +6,7 @@ from typing import Any
 
 import grpc
 
+from ._calls import Kind
 from ._gatherer import Request
 from ._values import Error
 
@@ -44,13 +45,14 @@ def open_channel(api: Any, address: str, credentials: grpc.ChannelCredentials | 
     return api.secure_channel(address, credentials, _OPTIONS)
 
 
+def metadata(kind: Kind) -> tuple[tuple[str, str]] | None:
+    return (("pqbatch-route", kind.route),) if kind.route else None
+
+
 def unary_options(request: Request) -> dict[str, Any]:
     """A request lasts as long as its most patient caller."""
-    route = request.kind.route
-    return {
-        "timeout": max(item.deadline for item in request.items) - time.monotonic(),
-        "metadata": (("pqbatch-route", route),) if route else None,
-    }
+    timeout = max(item.deadline for item in request.items) - time.monotonic()
+    return {"timeout": timeout, "metadata": metadata(request.kind)}
 
 
 def error_of(failure: grpc.RpcError) -> Error:

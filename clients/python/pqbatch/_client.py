@@ -12,9 +12,9 @@ import grpc
 
 from . import _calls
 from ._attempts import Attempts, new_jitter
-from ._calls import Call, Method, T
-from ._channel import INTERRUPTED, check_address, error_of, open_channel, unary_options
-from ._gatherer import Gatherer, Item, Outbox, Request
+from ._calls import Call, Method, Outcome, T
+from ._channel import INTERRUPTED, check_address, error_of, metadata, open_channel, unary_options
+from ._gatherer import CLOSED, Gatherer, Item, Outbox, Request
 from ._values import Encapsulation, EphemeralKey, Hpke, Key, Opened, PublicKey, Sealed
 from .v1.kem_pb2_grpc import KemServiceStub
 
@@ -37,6 +37,7 @@ class Client:
         self._stub = KemServiceStub(self._channel)
         self._timeout = timeout
         self._jitter = new_jitter()
+        self._alone = threading.Lock()  # Held by the one call that goes past the gatherer.
         self._lock = threading.Lock()
         self._gatherer = Gatherer(self._open_stream)
 
@@ -138,46 +139,54 @@ class Client:
     def _run(self, call: Call[T], timeout: float | None) -> T:
         attempts = Attempts(call, self._timeout if timeout is None else timeout, self._jitter)
         while True:
-            attempts.seconds_left()
-            settled = threading.Lock()  # Many times cheaper than an Event.
-            settled.acquire()
-            item = Item(call, attempts.deadline, settled.release)
-            try:
-                self._tell(self._gatherer.add, item, own=item)
-                settled.acquire(timeout=max(attempts.deadline - time.monotonic(), 0))
-            finally:
-                self._tell(self._gatherer.leave, item)
-            if isinstance(item.outcome, tuple):
-                return call.read(*item.outcome)
-            time.sleep(attempts.pause_after(item))
+            seconds = attempts.seconds_left()
+            outcome = self._send_alone(call, seconds) or self._gather(call, attempts.deadline)
+            if isinstance(outcome, tuple):
+                return call.read(*outcome)
+            time.sleep(attempts.pause_after(outcome))
 
-    def _tell(self, event: Callable[..., None], *args: Any, own: Item[Any] | None = None) -> None:
+    def _send_alone(self, call: Call[Any], seconds: float) -> Outcome | None:
+        """Makes a lone call on its own thread, since any other way wakes three more."""
+        if not (self._gatherer.is_idle() and self._alone.acquire(blocking=False)):
+            return None
+        method = call.kind.method
+        try:
+            rpc = getattr(self._stub, method.name)
+            response = rpc(_calls.encode([call]), seconds, metadata(call.kind))
+            return _calls.outcomes(method, response, 1)[0]
+        except grpc.RpcError as failure:
+            return CLOSED if self._gatherer.closed else error_of(failure)
+        except ValueError:  # The channel is closed.
+            return CLOSED
+        finally:
+            self._alone.release()
+
+    def _gather(self, call: Call[Any], deadline: float) -> Outcome | None:
+        settled = threading.Lock()  # Many times cheaper than an Event.
+        settled.acquire()
+        item = Item(call, deadline, settled.release)
+        try:
+            self._tell(self._gatherer.add, item)
+            settled.acquire(timeout=max(deadline - time.monotonic(), 0))
+        finally:
+            self._tell(self._gatherer.leave, item)
+        return item.outcome
+
+    def _tell(self, event: Callable[..., None], *args: Any) -> None:
         """Gives the gatherer an event, and sends what is then due."""
         with self._lock:
             event(*args)
-            requests = self._gatherer.flush(own)
+            requests = self._gatherer.flush()
         for request in requests:
-            # A lone call is quickest on its own thread: any other way wakes three more.
-            self._send(request, wait=len(requests) == 1 and request.items == [own])
+            rpc = getattr(self._stub, request.kind.method.name)
+            with suppress(ValueError):  # The channel is closed, so the request has failed already.
+                future = rpc.future(request.encode(), **unary_options(request))
+                future.add_done_callback(partial(self._finish, request))
 
-    def _send(self, request: Request, wait: bool) -> None:
-        rpc = getattr(self._stub, request.kind.method.name)
-        if wait:
-            return self._finish(request, partial(rpc, request.encode(), **unary_options(request)))
-        with suppress(ValueError):  # The channel is closed, so the request has failed already.
-            future = rpc.future(request.encode(), **unary_options(request))
-            future.add_done_callback(lambda _: self._finish(request, future.result))
-
-    def _finish(self, request: Request, get_response: Callable[[], Any]) -> None:
-        response = INTERRUPTED
-        try:
-            response = get_response()
-        except grpc.RpcError as failure:
-            response = error_of(failure)
-        except (ValueError, grpc.FutureCancelledError):  # The channel is closed.
-            pass
-        finally:
-            self._tell(self._gatherer.answer, request.id, response)
+    def _finish(self, request: Request, future: grpc.Future) -> None:
+        succeeded = future.code() is grpc.StatusCode.OK
+        response = future.result() if succeeded else error_of(future)
+        self._tell(self._gatherer.answer, request.id, response)
 
     def _open_stream(self, method: Method) -> Outbox:
         outbox: SimpleQueue[Request | None] = SimpleQueue()

@@ -14,7 +14,7 @@ from typing import Any, Generic, Protocol
 
 import grpc
 
-from ._calls import Call, Kind, Method, T, encode
+from ._calls import Call, Kind, Method, Outcome, T, encode, error_in, outcomes
 from ._values import Error
 
 REQUEST_ITEMS = 256  # One pass of the server's decoder.
@@ -26,7 +26,6 @@ WINDOW_BYTES = 16 << 20
 STREAM_REQUESTS = 4096
 
 CLOSED = Error(grpc.StatusCode.CANCELLED, "the client is closed")
-_CODES = {code.value[0]: code for code in grpc.StatusCode}
 
 
 @dataclass(eq=False, slots=True)
@@ -36,7 +35,7 @@ class Item(Generic[T]):
     call: Call[T]
     deadline: float
     wake: Callable[[], object]
-    outcome: Error | tuple[Any, Any] | None = None  # The pair is what `call.read` takes.
+    outcome: Outcome | None = None
     queue: "_Queue | None" = None  # From `add` to `leave`.
 
 
@@ -55,7 +54,8 @@ class Request:
     outbox: Outbox | None = None
 
     def encode(self) -> Any:
-        return encode([item.call for item in self.items], None if self.outbox is None else self.id)
+        calls = [item.call for item in self.items]
+        return encode(calls, self.id if self.kind.method.stream else None)
 
 
 @dataclass(eq=False, slots=True)
@@ -95,7 +95,7 @@ class _Queue:
 
 
 class Gatherer:
-    """Call `flush` after each of the other methods."""
+    """Call `flush` after each method that changes it."""
 
     def __init__(self, open_stream: Callable[[Method], Outbox]) -> None:
         self._open_stream = open_stream
@@ -105,10 +105,13 @@ class Gatherer:
         self._unanswered_bytes = 0
         self._streams: dict[Method, tuple[Outbox, int]] = {}  # With the requests that it has had.
         self._ids = itertools.count()
-        self._closed = False
+        self.closed = False
+
+    def is_idle(self) -> bool:
+        return not (self._queues or self.closed)
 
     def add(self, item: Item[Any]) -> None:
-        if self._closed:
+        if self.closed:
             return _settle(item, CLOSED)
         kind = item.call.kind
         queue = self._queues.get(kind)
@@ -131,11 +134,8 @@ class Gatherer:
             queue.away -= 1
         self._review(queue)
 
-    def flush(self, own: Item[Any] | None = None) -> list[Request]:
-        """Puts what is due on its stream, and returns the requests that need an RPC each.
-
-        If `own` is all that is in progress, it is among those: its caller will make the RPC.
-        """
+    def flush(self) -> list[Request]:
+        """Puts what is due on its stream, and returns the requests that need an RPC each."""
         unary = []
         while self._turns and self._has_room():
             queue, _ = self._turns.popitem(last=False)
@@ -143,8 +143,7 @@ class Gatherer:
             self._review(queue)
             self._unanswered[request.id] = request
             self._unanswered_bytes += request.size
-            lone = len(self._unanswered) == 1 and request.items == [own]
-            if request.kind.method.stream and not lone:
+            if request.kind.method.stream:
                 self._write(request)
             else:
                 unary.append(request)
@@ -158,19 +157,14 @@ class Gatherer:
         self._unanswered_bytes -= request.size
         if isinstance(response, Error):
             self._fail(request, response)
-        elif not request.kind.method.columns:
-            _settle(request.items[0], (response, None))
-        elif len(response.results) != len(request.items):
-            message = f"the server gave {len(response.results)} results for {len(request.items)}"
-            self._fail(request, Error(grpc.StatusCode.DATA_LOSS, message))
         else:
-            for item, result in zip(request.items, response.results, strict=True):
-                failed = result.HasField("error")
-                _settle(item, _error(result.error) if failed else (response, result))
+            answers = outcomes(request.kind.method, response, len(request.items))
+            for item, outcome in zip(request.items, answers, strict=True):
+                _settle(item, outcome)
 
     def answer_from_stream(self, response: Any) -> None:
         failed = response.HasField("error")
-        self.answer(response.request_id, _error(response.error) if failed else response.batch)
+        self.answer(response.request_id, error_in(response) if failed else response.batch)
 
     def end_stream(self, method: Method, outbox: Outbox, error: Error) -> None:
         """Fails what a stream has left unanswered. The next request opens another."""
@@ -183,7 +177,7 @@ class Gatherer:
 
     def close(self) -> None:
         """Fails every call, and all later ones."""
-        self._closed = True
+        self.closed = True
         for request_id in list(self._unanswered):
             self.answer(request_id, CLOSED)
         for queue in list(self._queues.values()):
@@ -225,10 +219,6 @@ class Gatherer:
             self._review(queue)
 
 
-def _settle(item: Item[Any], outcome: Error | tuple[Any, Any]) -> None:
+def _settle(item: Item[Any], outcome: Outcome) -> None:
     item.outcome = outcome
     item.wake()
-
-
-def _error(error: Any) -> Error:
-    return Error(_CODES.get(error.code, grpc.StatusCode.UNKNOWN), error.message, error.reason)

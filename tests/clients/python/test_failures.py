@@ -10,7 +10,7 @@ import grpc
 import pytest
 from harness import Code, Server, pb, wait_until
 from harness.api import pb_grpc
-from harness.python_clients import Asyncio
+from harness.python_clients import Asyncio, Blocking
 from test_calls import error_of
 
 EPHEMERAL = "eph:replica:7:00ff"
@@ -36,7 +36,9 @@ def start(driver, key, count, **options):
 
 
 def held(driver):
-    return sum(len(one.waiting) + one.away for one in [*driver.client._gatherer._queues.values()])
+    alone = isinstance(driver, Blocking) and driver.client._alone.locked()
+    queues = [*driver.client._gatherer._queues.values()]
+    return alone + sum(len(one.waiting) + one.away for one in queues)
 
 
 def results(calls):
@@ -55,7 +57,7 @@ def test_calls_that_wait_share_requests_and_keep_their_own_deadlines(client, ser
         assert str(error) == "DEADLINE_EXCEEDED: no answer in 0.05 s"
         assert error_of(client.encapsulate, "demo", timeout=0.05).code == Code.DEADLINE_EXCEEDED
     assert results(calls) == secrets
-    assert requests() - before == 3  # Of 1, 256 and 43.
+    assert requests() - before in (3, 4)  # One or two lone calls, then 256, then the rest.
 
 
 def test_a_cancelled_task_disturbs_no_other_and_is_not_sent(server, orders):

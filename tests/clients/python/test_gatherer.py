@@ -72,16 +72,6 @@ def test_a_lone_call_leaves_at_once_and_the_next_ones_when_it_has_returned(bench
     assert bench.sizes() == [1, 5]
 
 
-def test_a_caller_sends_its_own_call_only_if_no_other_is_in_progress(bench):
-    def own_requests(key_id):
-        item = Item(_calls.decapsulate(key_id, b"x", ""), 0, list)
-        bench.gatherer.add(item)
-        return [request.encode() for request in bench.gatherer.flush(item)]
-
-    assert own_requests("a/1") == [pb.BatchDecapsulateRequest(key_id="a/1", ciphertexts=[b"x"])]
-    assert (own_requests("b/1"), bench.sizes()) == ([], [1])
-
-
 def test_a_full_request_waits_for_nothing(bench):
     bench.call(256)
     assert bench.sizes() == [1]

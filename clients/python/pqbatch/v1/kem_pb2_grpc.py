@@ -71,6 +71,11 @@ class KemServiceStub(object):
                 request_serializer=pqbatch_dot_v1_dot_kem__pb2.BatchEncryptRequest.SerializeToString,
                 response_deserializer=pqbatch_dot_v1_dot_kem__pb2.BatchEncryptResponse.FromString,
                 )
+        self.Rewrap = channel.unary_unary(
+                '/pqbatch.v1.KemService/Rewrap',
+                request_serializer=pqbatch_dot_v1_dot_kem__pb2.RewrapRequest.SerializeToString,
+                response_deserializer=pqbatch_dot_v1_dot_kem__pb2.RewrapResponse.FromString,
+                )
         self.GetPublicKey = channel.unary_unary(
                 '/pqbatch.v1.KemService/GetPublicKey',
                 request_serializer=pqbatch_dot_v1_dot_kem__pb2.GetPublicKeyRequest.SerializeToString,
@@ -168,6 +173,13 @@ class KemServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Rewrap(self, request, context):
+        """Opens many messages and seals them to another key. No plaintext leaves the server.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetPublicKey(self, request, context):
         """Returns a stored key's public half, which may be up to 1.4 MB long.
         """
@@ -236,6 +248,11 @@ def add_KemServiceServicer_to_server(servicer, server):
                     servicer.BatchEncrypt,
                     request_deserializer=pqbatch_dot_v1_dot_kem__pb2.BatchEncryptRequest.FromString,
                     response_serializer=pqbatch_dot_v1_dot_kem__pb2.BatchEncryptResponse.SerializeToString,
+            ),
+            'Rewrap': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rewrap,
+                    request_deserializer=pqbatch_dot_v1_dot_kem__pb2.RewrapRequest.FromString,
+                    response_serializer=pqbatch_dot_v1_dot_kem__pb2.RewrapResponse.SerializeToString,
             ),
             'GetPublicKey': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPublicKey,
@@ -424,6 +441,23 @@ class KemService(object):
         return grpc.experimental.unary_unary(request, target, '/pqbatch.v1.KemService/BatchEncrypt',
             pqbatch_dot_v1_dot_kem__pb2.BatchEncryptRequest.SerializeToString,
             pqbatch_dot_v1_dot_kem__pb2.BatchEncryptResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Rewrap(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/pqbatch.v1.KemService/Rewrap',
+            pqbatch_dot_v1_dot_kem__pb2.RewrapRequest.SerializeToString,
+            pqbatch_dot_v1_dot_kem__pb2.RewrapResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -1,0 +1,67 @@
+"""python_load.py DRIVER ADDRESS [CA CERTIFICATE] keeps a Python client busy. For each line of its
+input it prints how often each kind of call has had each outcome. It ends with its input."""
+
+import json
+import sys
+import threading
+from collections import Counter
+from pathlib import Path
+
+import grpc
+from harness import pb, python_clients
+from harness.load import Load
+
+import pqbatch
+
+driver, address, *files = sys.argv[1:]
+credentials = None
+if files:
+    ca, identity = (Path(file).read_bytes() for file in files)
+    credentials = grpc.ssl_channel_credentials(ca, identity, identity)
+client = getattr(python_clients, driver)(address, credentials=credentials)
+sent, sealed = client.encapsulate("demo"), client.encrypt("demo", b"hello")
+counts, sendings, lock = Counter(), Counter(), threading.Lock()
+
+
+def counted_request(make=pb.BatchDecapsulateRequest, **fields):
+    with lock:
+        sendings.update(fields.get("key_ids", []))
+    return make(**fields)
+
+
+def handshake():
+    (key,) = client.generate_ephemeral_keys("bikel1")
+    try:
+        return len(client.decapsulate(key.key_id, bytes(1573))) == 32
+    finally:
+        assert sendings[key.key_id] == 1
+
+
+CALLS = {
+    "decapsulate": lambda: client.decapsulate(sent.key_id, sent.ciphertext) == sent.shared_secret,
+    "decrypt": lambda: client.decrypt("demo", sealed.message) == b"hello",
+    "encrypt": lambda: client.encrypt("demo", b"hello").key_id == sealed.key_id,
+    "generate": lambda: len(client.generate_ephemeral_keys("bikel1")) == 1,
+    "ephemeral": handshake,
+}
+
+
+def action(kind):
+    def call():
+        try:
+            outcome = kind if CALLS[kind]() else f"{kind} wrong"
+        except pqbatch.Error as error:
+            outcome = f"{kind} {error.code.name}"
+        with lock:
+            counts[outcome] += 1
+
+    return call
+
+
+pb.BatchDecapsulateRequest = counted_request
+kinds = ["decapsulate", "decrypt"] * 16 + ["encrypt", "ephemeral"] * 4 + ["generate"]
+with client, Load(*map(action, kinds)):
+    for _ in sys.stdin:
+        with lock:
+            print(json.dumps(counts), flush=True)
+print(json.dumps(counts))
