@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests clients/python. With "install" it tests pip's installs, with "cost" measures, with "generate" runs protoc.
+# Checks the Python client. Or: generate, install (on pip's gRPC, from a wheel and from git), cost.
 set -euo pipefail
 source tools/dev/packages.sh
 source tools/dev/python.sh
@@ -39,8 +39,9 @@ case ${1:-} in
       PYTHONPATH=clients/python:tests "$python" -m loadtest.python_client "${@:2}"
     done
     ;;
-  *)
+  '' | -*) # pytest's flags.
     check_generated
     /usr/bin/python3 -m pytest -q tests/clients/python "$@"
     ;;
+  *) die "./dev client-python takes generate, install, cost or nothing, and not '$1'" ;;
 esac
