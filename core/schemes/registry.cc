@@ -27,7 +27,8 @@ std::vector<const Scheme*> ListSchemes() {
   std::vector<const Scheme*> all;
   for (const auto& family :
        {mceliece, McBitsSchemes(), NtsKemSchemes(), QcMdpcSchemes(), HqcSchemes(), MlKemSchemes(),
-        XWingSchemes(), DhKemSchemes(), HybridSchemes(mceliece), HybridSchemes(HqcSchemes())}) {
+        XWingSchemes(), DhKemSchemes(), NtruPrimeSchemes(), NtruSchemes(), SaberSchemes(),
+        NewHopeSchemes(), HybridSchemes(mceliece), HybridSchemes(HqcSchemes())}) {
     all.insert(all.end(), family.begin(), family.end());
   }
   return all;
@@ -53,10 +54,8 @@ const char* CureForUnknown(const std::string& plain) {
   // The bare names are kept for the standard.
   if (absl::StrContains(plain, "hqc") && !absl::StrContains(plain, "v5.1")) {
     return "HQC's versions share sizes but give different secrets, so the name has the version, "
-           "and "
-           "only 5.1 is here; if the senders have 5.1, use hqc1v5.1, hqc3v5.1 or hqc5v5.1, alone "
-           "or "
-           "as in hqc3v5.1+mlkem768";
+           "and only 5.1 is here; if the senders have 5.1, use hqc1v5.1, hqc3v5.1 or hqc5v5.1, "
+           "alone or as in hqc3v5.1+mlkem768";
   }
   return "`pqbatch schemes` lists them";
 }
