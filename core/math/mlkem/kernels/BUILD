@@ -24,6 +24,6 @@ kernel_library(
         ":tables",
         "//core/base:bytes",
         "//core/base:constant_time",
-        "//core/simd/kernels:lanes",
+        "//core/simd/kernels:shorts",
     ],
 )

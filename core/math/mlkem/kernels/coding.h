@@ -105,7 +105,7 @@ PQBATCH_INLINE void PackBits(const LanePoly& bits, uint8_t* out) {
 // round(y * q / 2^kBits).
 template <int kBits>
 PQBATCH_INLINE Lanes Decompress(Lanes y) {
-  return MultiplyRounding<kQ>(y << (15 - kBits));
+  return MultiplyRounded(y << (15 - kBits), Splat(kQ));
 }
 
 // round(x * 2^kBits / q) modulo 2^kBits, for any x and without dividing. The estimate is the floor
