@@ -33,6 +33,7 @@ struct Options {
   std::string libmceliece;
   std::string liboqs;
   std::string libcrux;
+  std::string libntruprime;
   std::string format = "table";
 };
 
@@ -142,8 +143,8 @@ absl::Status Run(const Options& options) {
   for (const Scheme* scheme : schemes) {
     ASSIGN_OR_RETURN(plans.emplace_back(), MakePlan(options, *scheme));
   }
-  ASSIGN_OR_RETURN(const auto peers,
-                   bench::Peers::Load(options.libmceliece, options.liboqs, options.libcrux));
+  ASSIGN_OR_RETURN(const auto peers, bench::Peers::Load(options.libmceliece, options.liboqs,
+                                                        options.libcrux, options.libntruprime));
 
   std::cout << (csv ? bench::kCsvHeading : bench::TablePreamble()) << std::flush;
   for (size_t i = 0; i < schemes.size(); ++i) {
@@ -182,6 +183,8 @@ std::vector<Command> BenchCommands() {
             "libmceliece.so, or the directory that it was installed into"},
            {"--liboqs", &options->liboqs, "liboqs.so, or the directory that it was installed into"},
            {"--libcrux", &options->libcrux, "The libcrux.so that ./dev bench builds"},
+           {"--libntruprime", &options->libntruprime,
+            "libntruprime.so, or the directory that it was installed into"},
            {"--format", &options->format, "table or csv"}},
       .run = [options] { return Run(*options); },
   }};

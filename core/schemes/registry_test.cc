@@ -12,7 +12,7 @@ namespace {
 using ::testing::HasSubstr;
 
 TEST(RegistryTest, FindsEachSchemeByItsOwnName) {
-  EXPECT_EQ(AllSchemes().size(), 20 + 1 + 3 + 4 + 3 + 3 + 2 + 20 * 3 + 3 * 2);
+  EXPECT_EQ(AllSchemes().size(), 113);
   for (const Scheme* scheme : AllSchemes()) EXPECT_EQ(*FindScheme(scheme->name()), scheme);
 }
 

@@ -59,7 +59,7 @@ struct Coverage {
 
 // What `pqbatch bench` does with a scheme.
 struct Benchmarking {
-  enum Peer { kNoPeer, kLibmceliece, kLiboqs, kLibsodium };
+  enum Peer { kNoPeer, kLibmceliece, kLibntruprime, kLiboqs, kLibsodium };
 
   bool by_default = false;
   Peer peer = kNoPeer;
@@ -93,8 +93,8 @@ struct SchemeInfo {
   std::vector<const Scheme*> parts = {};  // Of a hybrid.
 
   bool standard_seed = true;  // False if the scheme defines no seed, and ours may change.
-  // False if decapsulating twice with one key endangers it. Such a scheme has ephemeral keys, and
-  // any other has stored keys.
+  // False if decapsulating twice with one key endangers it. A server then takes it for ephemeral
+  // keys alone.
   bool reusable = true;
   // True if a damaged private key can pass CheckRoundTrip, as a bare seed does. Its public key is
   // then rebuilt before its first use, and compared with the stored hashes.

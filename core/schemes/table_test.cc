@@ -128,7 +128,11 @@ void ExpectSecrets(const PreparedKey& key, const std::vector<CiphertextVector>& 
 }
 
 void ExpectVector(const Scheme& scheme, const KeyVector& key) {
-  const Bytes public_key = scheme.DerivePublicKey(key.private_key, BestIsa()).value();
+  // The expanded key of newhope1024cpa does not give its public key.
+  const auto derived = scheme.DerivePublicKey(key.private_key, BestIsa());
+  ASSERT_TRUE(derived.ok() || key.private_key.size() != scheme.info().private_key_bytes);
+  const Bytes public_key =
+      derived.ok() ? *derived : scheme.KeyFromSeed(key.seed, BestIsa()).value().public_key;
   EXPECT_EQ(Hex(Sha256({public_key})), key.public_key_sha256);
   std::vector<CiphertextVector> well_formed;
   for (const CiphertextVector& item : key.cases) {

@@ -50,7 +50,7 @@ absl::StatusOr<fs::path> FindLibrary(const std::string& library, const fs::path&
 absl::StatusOr<void*> Open(const std::string& library, const std::string& path) {
   if (path.empty()) return static_cast<void*>(nullptr);
   ASSIGN_OR_RETURN(const fs::path file, FindLibrary(library, path));
-  // libmceliece needs this one. The loader would not look beside it, but takes one that is loaded.
+  // Two of them need this one. The loader would not look beside it, but takes one that is loaded.
   if (const auto random = FindFile(file.parent_path(), "librandombytes-kernel.so")) {
     dlopen(random->c_str(), RTLD_NOW);
   }
@@ -67,26 +67,35 @@ absl::StatusOr<Function*> Find(void* handle, const std::string& symbol) {
       absl::StrFormat("%s; is that the library that its flag names?", dlerror()));
 }
 
-absl::StatusOr<PeerKem> FromLibmceliece(void* handle, const Scheme& scheme) {
+// Calls a function that returns nothing, or 0 for success.
+template <typename Result, typename... Arguments>
+auto Succeeds(Result (*function)(Arguments...)) {
+  return [=](Arguments... arguments) {
+    if constexpr (std::is_void_v<Result>) {
+      function(arguments...);
+      return true;
+    } else {
+      return function(arguments...) == 0;
+    }
+  };
+}
+
+// libmceliece and libntruprime have one interface, but only the first returns a Result.
+template <typename Result>
+absl::StatusOr<PeerKem> FromPrefix(const char* library, void* handle, const Scheme& scheme) {
   using Generate = void(uint8_t*, uint8_t*);
-  using Encapsulate = int(uint8_t*, uint8_t*, const uint8_t*);
-  using Decapsulate = int(uint8_t*, const uint8_t*, const uint8_t*);
+  using Encapsulate = Result(uint8_t*, uint8_t*, const uint8_t*);
+  using Decapsulate = Result(uint8_t*, const uint8_t*, const uint8_t*);
   const std::string& prefix = scheme.info().bench.peer_name;
   ASSIGN_OR_RETURN(auto* const generate, Find<Generate>(handle, prefix + "_keypair"));
   ASSIGN_OR_RETURN(auto* const encapsulate, Find<Encapsulate>(handle, prefix + "_enc"));
   ASSIGN_OR_RETURN(auto* const decapsulate, Find<Decapsulate>(handle, prefix + "_dec"));
-  return PeerKem{
-      .library = "libmceliece",
-      .scheme = &scheme,
-      .private_key_bytes = scheme.info().private_key_bytes,
-      .generate_key =
-          [=](auto... arguments) {
-            generate(arguments...);
-            return true;
-          },
-      .encapsulate = [=](auto... arguments) { return encapsulate(arguments...) == 0; },
-      .decapsulate = [=](auto... arguments) { return decapsulate(arguments...) == 0; },
-  };
+  return PeerKem{.library = library,
+                 .scheme = &scheme,
+                 .private_key_bytes = scheme.info().private_key_bytes,
+                 .generate_key = Succeeds(generate),
+                 .encapsulate = Succeeds(encapsulate),
+                 .decapsulate = Succeeds(decapsulate)};
 }
 
 // The start of liboqs's OQS_KEM. What follows differs between its releases.
@@ -157,11 +166,7 @@ absl::StatusOr<PeerKem> FromLibcrux(void* handle, const Scheme& scheme) {
             encapsulate(arguments..., message);
             return true;
           },
-      .decapsulate =
-          [=](auto... arguments) {
-            decapsulate(arguments...);
-            return true;
-          },
+      .decapsulate = Succeeds(decapsulate),
   };
 }
 
@@ -188,11 +193,12 @@ PeerKem FromLibsodium() {
 }  // namespace
 
 absl::StatusOr<Peers> Peers::Load(const std::string& libmceliece, const std::string& liboqs,
-                                  const std::string& libcrux) {
+                                  const std::string& libcrux, const std::string& libntruprime) {
   Peers peers;
   ASSIGN_OR_RETURN(peers.libmceliece_, Open("libmceliece", libmceliece));
   ASSIGN_OR_RETURN(peers.liboqs_, Open("liboqs", liboqs));
   ASSIGN_OR_RETURN(peers.libcrux_, Open("libcrux", libcrux));
+  ASSIGN_OR_RETURN(peers.libntruprime_, Open("libntruprime", libntruprime));
   return peers;
 }
 
@@ -203,7 +209,9 @@ absl::StatusOr<std::optional<PeerKem>> Peers::For(const Scheme& scheme) const {
   if (bench.peer == Benchmarking::kLibsodium) return std::optional(FromLibsodium());
   ASSIGN_OR_RETURN(const Scheme* const same_bytes, FindScheme(bench.peer_scheme));
   if (bench.peer == Benchmarking::kLibmceliece && libmceliece_ != nullptr) {
-    ASSIGN_OR_RETURN(peer, FromLibmceliece(libmceliece_, *same_bytes));
+    ASSIGN_OR_RETURN(peer, FromPrefix<int>("libmceliece", libmceliece_, *same_bytes));
+  } else if (bench.peer == Benchmarking::kLibntruprime && libntruprime_ != nullptr) {
+    ASSIGN_OR_RETURN(peer, FromPrefix<void>("libntruprime", libntruprime_, *same_bytes));
   } else if (bench.peer == Benchmarking::kLiboqs && liboqs_ != nullptr) {
     ASSIGN_OR_RETURN(peer, FromLiboqs(liboqs_, *same_bytes));
   }

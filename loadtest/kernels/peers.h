@@ -35,7 +35,8 @@ class Peers {
   // Each path is the shared library, or the directory that it was installed or unpacked into; an
   // empty one leaves that peer out. The libraries stay loaded for as long as the process lives.
   static absl::StatusOr<Peers> Load(const std::string& libmceliece, const std::string& liboqs,
-                                    const std::string& libcrux = "");
+                                    const std::string& libcrux = "",
+                                    const std::string& libntruprime = "");
 
   // The peer that the scheme's row names, if it is loaded.
   absl::StatusOr<std::optional<PeerKem>> For(const Scheme& scheme) const;
@@ -47,6 +48,7 @@ class Peers {
   void* libmceliece_ = nullptr;
   void* liboqs_ = nullptr;
   void* libcrux_ = nullptr;
+  void* libntruprime_ = nullptr;
 };
 
 absl::StatusOr<PeerSample> MakePeerSample(const PeerKem& peer);

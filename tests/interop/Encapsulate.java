@@ -10,6 +10,12 @@ import org.bouncycastle.crypto.params.MLKEMPublicKeyParameters;
 import org.bouncycastle.pqc.crypto.hqc.HQCKEMGenerator;
 import org.bouncycastle.pqc.crypto.hqc.HQCParameters;
 import org.bouncycastle.pqc.crypto.hqc.HQCPublicKeyParameters;
+import org.bouncycastle.pqc.crypto.ntru.NTRUKEMGenerator;
+import org.bouncycastle.pqc.crypto.ntru.NTRUParameters;
+import org.bouncycastle.pqc.crypto.ntru.NTRUPublicKeyParameters;
+import org.bouncycastle.pqc.crypto.ntruprime.SNTRUPrimeKEMGenerator;
+import org.bouncycastle.pqc.crypto.ntruprime.SNTRUPrimeParameters;
+import org.bouncycastle.pqc.crypto.ntruprime.SNTRUPrimePublicKeyParameters;
 import org.bouncycastle.pqc.legacy.bike.BIKEKEMGenerator;
 import org.bouncycastle.pqc.legacy.bike.BIKEParameters;
 import org.bouncycastle.pqc.legacy.bike.BIKEPublicKeyParameters;
@@ -32,6 +38,12 @@ public final class Encapsulate {
       case "hqc5v5.1" -> hqc(HQCParameters.hqc256, key);
       case "mlkem768" -> mlKem(MLKEMParameters.ml_kem_768, key);
       case "mlkem1024" -> mlKem(MLKEMParameters.ml_kem_1024, key);
+      case "ntruhps2048509" -> ntru(NTRUParameters.ntruhps2048509, key);
+      case "ntruhps2048677" -> ntru(NTRUParameters.ntruhps2048677, key);
+      case "ntruhps4096821" -> ntru(NTRUParameters.ntruhps4096821, key);
+      case "ntruhrss701" -> ntru(NTRUParameters.ntruhrss701, key);
+      case "sntrup761" -> new SNTRUPrimeKEMGenerator(RANDOM).generateEncapsulated(
+          new SNTRUPrimePublicKeyParameters(SNTRUPrimeParameters.sntrup761, key));
       default -> throw new IllegalArgumentException("no such scheme here: " + scheme);
     };
   }
@@ -46,6 +58,10 @@ public final class Encapsulate {
 
   private static SecretWithEncapsulation mlKem(MLKEMParameters set, byte[] key) {
     return new MLKEMGenerator(RANDOM).generateEncapsulated(new MLKEMPublicKeyParameters(set, key));
+  }
+
+  private static SecretWithEncapsulation ntru(NTRUParameters set, byte[] key) {
+    return new NTRUKEMGenerator(RANDOM).generateEncapsulated(new NTRUPublicKeyParameters(set, key));
   }
 
   public static void main(String[] args) throws IOException {

@@ -12,6 +12,7 @@ cc_test(
         "//core/simd:isa",
         "//tests/support:require",
         "//tests/support:schemes",
+        "//tests/support:testing",
         "@system//:gtest_main",
     ],
 )

@@ -14,6 +14,7 @@
 #include "core/simd/isa.h"
 #include "tests/support/require.h"
 #include "tests/support/schemes.h"
+#include "tests/support/testing.h"
 
 namespace pqbatch::checks {
 namespace {
@@ -118,7 +119,7 @@ TEST_P(PortabilityTest, WorksUnalignedOnASmallStack) {
   const Scheme& scheme = *ValueOf(FindScheme(GetParam()));
   RunOnSmallStack([&] {
     OddBuffers odd;
-    const ByteView seed = odd.Copy(Bytes(scheme.info().seed_bytes, 3));
+    const ByteView seed = odd.Copy(TestRandom(3).NextBytes(scheme.info().seed_bytes));
     const KeyPair key = ValueOf(scheme.KeyFromSeed(seed, BestIsa()));
     EXPECT_TRUE(ValueOf(scheme.DerivePublicKey(odd.Copy(key.private_key), Isa::kPortable)) ==
                 key.public_key);

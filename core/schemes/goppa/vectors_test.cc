@@ -163,7 +163,7 @@ TEST_P(GoppaVectorsTest, EncapsulatesToTheDerivedPublicKey) {
     EXPECT_TRUE(scheme.CheckCiphertext(sent.ciphertext).ok());
     EXPECT_NE(std::exchange(previous, sent.ciphertext), sent.ciphertext);
     const CiphertextVector item{
-        "fresh", sent.ciphertext, Bytes(sent.secret.begin(), sent.secret.end()), {}};
+        "fresh", sent.ciphertext, Bytes(sent.secret.begin(), sent.secret.end()), {}, {}};
     ExpectSecrets(*prepared, {&item});
   }
 }

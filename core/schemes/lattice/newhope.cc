@@ -413,12 +413,20 @@ std::vector<const Scheme*> NewHopeSchemes() {
   using lattice::NewHope;
   constexpr Watched kNothing = Watched::kNothing;
   static const auto* const kSchemes = new std::vector<const Scheme*>{
-      new NewHope({512, 10968, /*cca=*/true},
-                  {.known_answer = "KAnewhope512cca", .watched_batch = 9}),
-      new NewHope({1024, 7, /*cca=*/true},
-                  {.known_answer = "KAnewhope1024cca", .routinely = kNothing, .watched_batch = 9}),
-      new NewHope({1024, 7, /*cca=*/false},
-                  {.known_answer = "KAnewhope1024cpa", .routinely = kNothing, .watched_batch = 9}),
+      new NewHope(
+          {512, 10968, /*cca=*/true},
+          {.known_answer = "50d019054d92d642534eb73bd4d5a9402c7f4fb8155dcb0623ec9b465071a5f4",
+           .watched_batch = 9}),
+      new NewHope(
+          {1024, 7, /*cca=*/true},
+          {.known_answer = "7faea1ce03a58da12605715b2330111652e84d06d5ecb7b7fcb95bf2566a4429",
+           .routinely = kNothing,
+           .watched_batch = 9}),
+      new NewHope(
+          {1024, 7, /*cca=*/false},
+          {.known_answer = "2393d8a2c8e1273ed11c12cfbd57d5b41a32d68bbec2f8764836fad03838f9ce",
+           .routinely = kNothing,
+           .watched_batch = 9}),
   };
   return *kSchemes;
 }

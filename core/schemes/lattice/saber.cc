@@ -339,17 +339,29 @@ std::vector<const Scheme*> SaberSchemes() {
   using lattice::Saber;
   constexpr Watched kNothing = Watched::kNothing;
   static const auto* const kSchemes = new std::vector<const Scheme*>{
-      new Saber({"lightsaber", 2, 10, 3, {.known_answer = "KAlightsaber", .watched_batch = 9}}),
-      new Saber({"saber",
-                 3,
-                 8,
-                 4,
-                 {.known_answer = "KAsaber", .routinely = kNothing, .watched_batch = 9}}),
-      new Saber({"firesaber",
-                 4,
-                 6,
-                 6,
-                 {.known_answer = "KAfiresaber", .routinely = kNothing, .watched_batch = 9}}),
+      new Saber(
+          {"lightsaber",
+           2,
+           10,
+           3,
+           {.known_answer = "4ebf5ad4325d59777950fb4c1cc229bea444ec6b0d11b233a330d97cd42bbaef",
+            .watched_batch = 9}}),
+      new Saber(
+          {"saber",
+           3,
+           8,
+           4,
+           {.known_answer = "9fa4a080f6cfc0afd1b67a95bd737639bf422380e0b1034cef7633f8640ce379",
+            .routinely = kNothing,
+            .watched_batch = 9}}),
+      new Saber(
+          {"firesaber",
+           4,
+           6,
+           6,
+           {.known_answer = "40848e3bf33e58849e2d082ae65a363c19684dad1b66adde9e8f52d57d112877",
+            .routinely = kNothing,
+            .watched_batch = 9}}),
   };
   return *kSchemes;
 }

@@ -66,7 +66,8 @@ SchemeInfo Row(const Set& set) {
           .secret_bytes = kSecretBytes,
           .family = "NTRU",
           .pace = kPace,
-          .coverage = set.coverage};
+          .coverage = set.coverage,
+          .bench = {.key_batch_sizes = {1, kPace.keygen_batch}}};
 }
 
 // The private key is f, 1/f modulo 3, 1/h, and the secret for rejection.
@@ -330,28 +331,35 @@ std::vector<const Scheme*> NtruSchemes() {
                 254,
                 {1, 3, 16},
                 {1, 1, 64},
-                {.known_answer = "KA509", .watched_batch = 33}}),
+                {.known_answer = "edd507b229ae406405f95cb4545abd1382070c69cb6f4c01d12116e60c573dc4",
+                 .watched_batch = 33}}),
       new Ntru({"ntruhps2048677",
                 677,
                 11,
                 254,
                 {1, 4, 11},
                 {1, 2, 48},
-                {.known_answer = "KA677", .routinely = kNothing, .watched_batch = 33}}),
+                {.known_answer = "63bc92b4190dde02f09a6f7b92d6de5021c451ab7c79e5104fd4ce46dbf340a9",
+                 .routinely = kNothing,
+                 .watched_batch = 33}}),
       new Ntru({"ntruhps4096821",
                 821,
                 12,
                 510,
                 {1, 4, 13},
                 {1, 2, 64},
-                {.known_answer = "KA821", .routinely = kNothing, .watched_batch = 33}}),
+                {.known_answer = "aa3541ee5732bebc803d2f601c4de590ad32b217d0c555ba378d777d9977b0e8",
+                 .routinely = kNothing,
+                 .watched_batch = 33}}),
       new Ntru({"ntruhrss701",
                 701,
                 13,
                 0,
                 {1, 4, 11},
                 {1, 2, 48},
-                {.known_answer = "KA701", .routinely = kNothing, .watched_batch = 33}}),
+                {.known_answer = "d1ca440cbee81ecf22cbf36f15a033c69cb3370f8bb944792f06cb600b27dc41",
+                 .routinely = kNothing,
+                 .watched_batch = 33}}),
   };
   return *kSchemes;
 }

@@ -129,7 +129,13 @@ SchemeInfo Row() {
           .secret_bytes = kSecretBytes,
           .family = "Streamlined NTRU Prime",
           .pace = kPace,
-          .coverage = {.known_answer = "KA761", .watched_batch = 33}};
+          .coverage = {.known_answer =
+                           "d6842a1976270f2a6a191b3e1092003d4e7d19ef9a350f6409f147d4f767336e",
+                       .watched_batch = 33},
+          .bench = {.peer = Benchmarking::kLibntruprime,
+                    .peer_scheme = "sntrup761",
+                    .peer_name = "ntruprime_kem_sntrup761",
+                    .key_batch_sizes = {1, kPace.keygen_batch}}};
 }
 
 class NtruPrime final : public Family {

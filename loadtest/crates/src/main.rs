@@ -34,6 +34,19 @@ fn hqc<P: hqcr::HqcParams>(timer: &Timer) {
     timer.report("keygen", "hqcr", || hqcr::kem::keygen_from_seed::<P>(black_box(&seed)));
 }
 
+/// PQClean's code, which takes AVX2 where it has it. Its NewHope is version 1.0, in plain C.
+macro_rules! pqclean {
+    ($timer:expr, $library:ident :: $set:ident) => {{
+        use $library::$set::{decapsulate, encapsulate, keypair};
+        let peer = stringify!($library).replace('_', "-");
+        let (public_key, key) = keypair();
+        let (secret, ciphertext) = encapsulate(&public_key);
+        assert!(decapsulate(&ciphertext, &key) == secret);
+        $timer.report("decapsulate", &peer, || decapsulate(black_box(&ciphertext), &key));
+        $timer.report("keygen", &peer, keypair);
+    }};
+}
+
 fn main() {
     let scheme = std::env::args().nth(1).unwrap_or_default();
     let timer = Timer { scheme: &scheme };
@@ -41,6 +54,16 @@ fn main() {
         "hqc1v5.1" => hqc::<hqcr::Hqc128>(&timer),
         "hqc3v5.1" => hqc::<hqcr::Hqc192>(&timer),
         "hqc5v5.1" => hqc::<hqcr::Hqc256>(&timer),
+        "ntruhps2048509" => pqclean!(timer, pqcrypto_ntru::ntruhps2048509),
+        "ntruhps2048677" => pqclean!(timer, pqcrypto_ntru::ntruhps2048677),
+        "ntruhps4096821" => pqclean!(timer, pqcrypto_ntru::ntruhps4096821),
+        "ntruhrss701" => pqclean!(timer, pqcrypto_ntru::ntruhrss701),
+        "lightsaber" => pqclean!(timer, pqcrypto_saber::lightsaber),
+        "saber" => pqclean!(timer, pqcrypto_saber::saber),
+        "firesaber" => pqclean!(timer, pqcrypto_saber::firesaber),
+        "newhope512cca" => pqclean!(timer, pqcrypto_newhope::newhope512cca),
+        "newhope1024cca" => pqclean!(timer, pqcrypto_newhope::newhope1024cca),
+        "newhope1024cpa" => pqclean!(timer, pqcrypto_newhope::newhope1024cpa),
         _ => {
             eprintln!("no crate is the peer of '{scheme}'; `./dev bench` has the other peers");
             exit(2);

@@ -18,7 +18,8 @@ need_build_packages
 bazel build --show_result=0 //loadtest/kernels:pqbatch_bench >&2
 mkdir -p "$work"
 cp -rpT loadtest/crates "$work" # Cargo writes beside its sources.
-RUSTFLAGS="-C target-cpu=native" cargo build --quiet --release --manifest-path "$work/Cargo.toml"
+CFLAGS=-march=native RUSTFLAGS="-C target-cpu=native" \
+  cargo build --quiet --release --manifest-path "$work/Cargo.toml"
 
 # The two sides take turns on the last core that this process may use.
 core=$(taskset -cp $$ | grep -oE '[0-9]+$')
@@ -42,7 +43,7 @@ awk -F, '
     keep(key, $6)
   }
   END {
-    format = "%-15s %-12s %-12s %5s %9s  %-14s %10s %12s\n"
+    format = "%-15s %-12s %-12s %5s %9s  %-16s %10s %12s\n"
     printf "\n" format, "scheme", "operation", "isa", "batch", "pqbatch", "peer", "its cycles", "times faster"
     for (i = 1; i <= count; i++) {
       split(rows[i], row, SUBSEP)

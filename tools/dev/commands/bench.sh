@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs `pqbatch bench` beside libmceliece, liboqs and libcrux, which it fetches first. Takes its flags.
+# Runs `pqbatch bench` beside the peer libraries, which it fetches first. Takes its flags.
 set -euo pipefail
 source tools/dev/packages.sh
 source tools/dev/libmceliece.sh
@@ -14,6 +14,10 @@ if [[ " $* " != *" --help "* && " $* " != *" -h "* ]]; then
   if [[ " $* " != *" --libmceliece"[\ =]* ]]; then
     need_libmceliece
     peers+=(--libmceliece "$LIBMCELIECE_DIR")
+  fi
+  if [[ " $* " != *" --libntruprime"[\ =]* ]]; then
+    need_libntruprime
+    peers+=(--libntruprime "$LIBNTRUPRIME_DIR")
   fi
   if [[ " $* " != *" --liboqs"[\ =]* ]]; then
     need_liboqs

@@ -1,6 +1,8 @@
-"""Bouncy Castle encapsulates to the real server's HQC keys. Run by `./dev interop-hqc`."""
+"""Other libraries encapsulate to the real server's keys. Run by `./dev interop-kems`."""
 
+import ctypes
 import hashlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import pytest
 from harness import Client, Server, bouncy_castle, keygen
 
 SCHEMES = ["hqc1v5.1", "hqc3v5.1", "hqc5v5.1", "hqc3v5.1+mlkem768", "hqc5v5.1+mlkem1024"]
+SCHEMES += ["ntruhps2048509", "ntruhps2048677", "ntruhps4096821", "ntruhrss701", "sntrup761"]
 MLKEM_PUBLIC_KEY_BYTES = {"mlkem768": 1184, "mlkem1024": 1568}
 STORED = 70  # More than the decoders take at once.
 EPHEMERAL = 10
@@ -17,7 +20,7 @@ def sha3(data: bytes) -> bytes:
     return hashlib.sha3_256(data).digest()
 
 
-def encapsulate(scheme: str, keys: list[bytes]) -> tuple[list[bytes], list[bytes]]:
+def by_bouncy_castle(scheme: str, keys: list[bytes]) -> tuple[list[bytes], list[bytes]]:
     """A hybrid is made as docs/schemes.md says."""
     if "+" not in scheme:
         return bouncy_castle.encapsulate(scheme, keys)
@@ -32,6 +35,22 @@ def encapsulate(scheme: str, keys: list[bytes]) -> tuple[list[bytes], list[bytes
     ]
 
 
+def by_libntruprime(scheme: str, keys: list[bytes]) -> tuple[list[bytes], list[bytes]]:
+    root = Path(os.environ["LIBNTRUPRIME_DIR"])
+    ctypes.CDLL(next(root.rglob("librandombytes-kernel.so.*")))
+    library = ctypes.CDLL(next(root.rglob("libntruprime.so.*")))
+    ciphertexts, secrets = [], []
+    for key in keys:
+        ciphertext, secret = ctypes.create_string_buffer(1039), ctypes.create_string_buffer(32)
+        library[f"ntruprime_kem_{scheme}_enc"](ciphertext, secret, key)
+        ciphertexts.append(ciphertext.raw)
+        secrets.append(secret.raw)
+    return ciphertexts, secrets
+
+
+SENDERS = [(scheme, by_bouncy_castle) for scheme in SCHEMES] + [("sntrup761", by_libntruprime)]
+
+
 @pytest.fixture(scope="module")
 def clients(tmp_path_factory: pytest.TempPathFactory) -> Iterator[list[Client]]:
     """Of two servers with the same keys: the portable code, and this CPU's best."""
@@ -43,9 +62,9 @@ def clients(tmp_path_factory: pytest.TempPathFactory) -> Iterator[list[Client]]:
         yield [portable.client, best.client]
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize(("scheme", "encapsulate"), SENDERS)
 def test_stored_and_ephemeral_keys_give_the_senders_secrets(
-    clients: list[Client], scheme: str
+    clients: list[Client], scheme: str, encapsulate
 ) -> None:
     stored = clients[0].GetPublicKey(key_id=f"k{SCHEMES.index(scheme)}")
     fresh = [
