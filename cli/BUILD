@@ -1,6 +1,7 @@
 package(default_visibility = [
     "//cli:__subpackages__",
     "//loadtest:__subpackages__",
+    "//study:__subpackages__",
 ])
 
 cc_library(

@@ -1,5 +1,6 @@
 package(default_visibility = [
     "//cli:__subpackages__",
+    "//study:__subpackages__",
     "//tests:__subpackages__",
 ])
 

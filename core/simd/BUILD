@@ -1,5 +1,6 @@
 package(default_visibility = [
     "//core:__subpackages__",
+    "//study:__subpackages__",
     "//tests:__subpackages__",
 ])
 

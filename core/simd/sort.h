@@ -11,8 +11,7 @@
 namespace pqbatch::simd {
 
 // Sorts `lists` interleaved lists, each in ascending order: values[i] belongs to list i mod lists.
-// The values are secret, and those of 64 bits are not negative. Their number, at least 16, and
-// `lists` are powers of two.
+// The values are secret. Their number, at least 16, and `lists` are powers of two.
 inline void Sort(Isa isa, std::span<int32_t> values, size_t lists = 1) {
   SortKernelsFor(isa).sort32(values.data(), values.size(), lists);
 }

@@ -12,6 +12,7 @@
 #include "tests/constant_time/hpke_scenario.h"
 #include "tests/constant_time/key_scenarios.h"
 #include "tests/constant_time/plants.h"
+#include "tests/constant_time/signature_scenario.h"
 #include "tests/support/require.h"
 #include "tests/support/vectors.h"
 
@@ -170,6 +171,9 @@ std::vector<Scenario> Scenarios(bool thorough) {
     if (watched != Watched::kNothing) scenarios.push_back(SchemeScenario(*scheme, watched));
   }
   scenarios.push_back(HpkeScenario());
+  // The full size of CFS is the same source, and takes long. It can be asked for by name.
+  scenarios.push_back(SignatureScenario(study::Glp512()));
+  scenarios.push_back(SignatureScenario(study::Cfs12t6()));
   for (Scenario& scenario : KeyScenarios()) scenarios.push_back(std::move(scenario));
   return scenarios;
 }
@@ -184,6 +188,7 @@ absl::StatusOr<Scenario> FindScenario(const std::string& name) {
     const auto found = std::ranges::find(scenarios, name, &Scenario::name);
     if (found != scenarios.end()) return *found;
   }
+  if (name == study::Cfs20t8().info().name) return SignatureScenario(study::Cfs20t8());
   ASSIGN_OR_RETURN(const Scheme* scheme, FindScheme(name));
   return SchemeScenario(*scheme, Watched::kEverything);
 }

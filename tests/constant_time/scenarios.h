@@ -10,7 +10,7 @@
 
 namespace pqbatch::checks {
 
-// What each scheme's row asks to have watched routinely, HPKE, and the key files and key formats.
+// What each scheme's row asks to have watched routinely, HPKE, signing, and the key formats.
 std::vector<Scenario> QuickScenarios();
 
 // The same, with what each row asks to have watched thoroughly.

@@ -2,5 +2,8 @@ filegroup(
     name = "vectors",
     testonly = True,
     srcs = glob(["*"]),
-    visibility = ["//tests/support:__pkg__"],
+    visibility = [
+        "//study:__pkg__",
+        "//tests/support:__pkg__",
+    ],
 )

@@ -14,8 +14,10 @@ using Gf = uint16_t;
 inline constexpr size_t kMaxErrorWeight = 136;
 inline constexpr size_t kMaxWordBits = 2048;  // Of a received word.
 
-// z^12 + z^3 + 1 and z^13 + z^4 + z^3 + z + 1, the two fields that the engine has.
-constexpr uint32_t FieldPolynomial(size_t field_bits) { return field_bits == 12 ? 0x1009 : 0x201b; }
+// z^13 + z^4 + z^3 + z + 1, or z^m + z^3 + 1 for m = 12, and for the 20 of CFS signatures.
+constexpr uint32_t FieldPolynomial(size_t field_bits) {
+  return field_bits == 13 ? 0x201b : 1U << field_bits | 9;
+}
 
 struct Params {
   size_t field_bits;    // m: 12 or 13.

@@ -11,6 +11,7 @@ cc_library(
     ],
     visibility = [
         "//core:__subpackages__",
+        "//study:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = ["//core/base:bytes"],
@@ -59,6 +60,9 @@ kernel_library(
 cc_library(
     name = "shorts",
     textual_hdrs = ["shorts.h"],
-    visibility = ["//core:__subpackages__"],
+    visibility = [
+        "//core:__subpackages__",
+        "//study:__subpackages__",
+    ],
     deps = [":lanes"],
 )

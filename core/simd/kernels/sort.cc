@@ -12,7 +12,14 @@ using Ints64 = int64_t __attribute__((vector_size(sizeof(Words))));
 
 // All ones where a > b. Not every target compares 64-bit lanes, so those subtract.
 PQBATCH_INLINE Ints32 Greater(Ints32 a, Ints32 b) { return a > b; }
-PQBATCH_INLINE Ints64 Greater(Ints64 a, Ints64 b) { return Ints64(-(Words(b - a) >> 63)); }
+PQBATCH_INLINE Ints64 Greater(Ints64 a, Ints64 b) {
+#if defined(__AVX2__)
+  return a > b;
+#else
+  // Where the signs differ, the difference may overflow, and b's sign is the answer.
+  return Ints64(-(Blend(Words(a ^ b), Words(b), Words(b) - Words(a)) >> 63));
+#endif
+}
 
 // Leaves the smaller of each two lanes in a, and the larger in b.
 template <typename V>

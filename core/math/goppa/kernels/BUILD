@@ -13,6 +13,22 @@ cc_library(
     ],
 )
 
+# The bitsliced field and Berlekamp-Massey, for other kernels.
+cc_library(
+    name = "field",
+    textual_hdrs = [
+        "batch_locator.h",
+        "factor.h",
+        "field.h",
+    ],
+    visibility = ["//study:__subpackages__"],
+    deps = [
+        "//core/base:constant_time",
+        "//core/math/goppa:params",
+        "//core/simd/kernels:lanes",
+    ],
+)
+
 # One library per source, so that they compile side by side.
 [
     kernel_library(

@@ -36,7 +36,7 @@ struct Element {
   }
 
   // `value`, which may be secret, in every lane.
-  PQBATCH_INLINE static Element All(Gf value) {
+  PQBATCH_INLINE static Element All(uint32_t value) {
     Element element;
     PQBATCH_UNROLL
     for (int i = 0; i < M; ++i) element[i] = simd::Broadcast<V>(MaskFromBit(value >> i));
@@ -53,8 +53,8 @@ PQBATCH_INLINE void Copy(const Element<M, V>& from, Element<M, V>& to) {
 }
 
 // values[i] in lane i for i < count, and zero in the other lanes.
-template <int M, typename V>
-void Slice(const Gf* values, size_t count, Element<M, V>& out) {
+template <int M, typename V, typename Value>
+void Slice(const Value* values, size_t count, Element<M, V>& out) {
   for (size_t word = 0; word < simd::kWordCount<V>; ++word) {
     uint64_t planes[M] = {};
     for (size_t i = 64 * word; i < count && i < 64 * (word + 1); ++i) {
@@ -66,8 +66,8 @@ void Slice(const Gf* values, size_t count, Element<M, V>& out) {
 }
 
 template <int M, typename V>
-PQBATCH_INLINE Gf Lane(const Element<M, V>& element, size_t lane) {
-  Gf value = 0;
+PQBATCH_INLINE uint32_t Lane(const Element<M, V>& element, size_t lane) {
+  uint32_t value = 0;
   PQBATCH_UNROLL
   for (int b = 0; b < M; ++b) value |= ((element[b][lane / 64] >> lane % 64) & 1) << b;
   return value;
