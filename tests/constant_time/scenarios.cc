@@ -28,9 +28,11 @@ class KeyLife {
       : scheme_(scheme), watcher_(watcher), isa_(isa) {}
 
   void Generate() {
-    // Keys that are made in lanes take little time, and need more to reach the widest vectors.
+    // Some schemes take another path for many, as they do to decapsulate. Those take little time.
     const Pace& pace = scheme_.info().pace;
-    const size_t count = std::min(pace.keygen_batch, pace.encapsulation_batch > 1 ? kInLanes : 3);
+    const size_t many = std::clamp<size_t>(scheme_.info().coverage.watched_batch, kInLanes, 67);
+    const size_t count = std::min(pace.keygen_batch, pace.encapsulation_batch > 1 ? many : 3);
+    if (count > kInLanes) watcher_.Step("generate one", [&] { key_ = scheme_.GenerateKey(isa_); });
     watcher_.Step("generate", [&] { key_ = std::move(scheme_.GenerateKeys(count, isa_).back()); });
     watcher_.ExpectSecret(key_.private_key);
     hash_ = Sha3_256({key_.public_key});
@@ -44,11 +46,8 @@ class KeyLife {
     watcher_.ExpectSecret(sent_.secret);
     if (pace.encapsulation_batch == 1) return;
     const auto sender = ValueOf(scheme_.PreparePublicKey(key_.public_key, isa_));
-    // Some schemes take another path for many, as they do to decapsulate.
-    const size_t fresh_secrets =
-        std::clamp<size_t>(scheme_.info().coverage.watched_batch, kInLanes, 67);
     std::vector<Encapsulation> batch;
-    watcher_.Step("encapsulate a batch", [&] { batch = sender->Encapsulate(fresh_secrets); });
+    watcher_.Step("encapsulate a batch", [&] { batch = sender->Encapsulate(many); });
     for (const Encapsulation& fresh : batch) watcher_.ExpectSecret(fresh.secret);
   }
 

@@ -12,6 +12,7 @@ namespace pqbatch::lattice {
 
 inline constexpr size_t kSymmetricBytes = 32;
 inline constexpr size_t kGroup = 8;
+// What a sender or a receiver may use. They are never inlined, or their locals would not be wiped.
 inline constexpr size_t kStackBytes = 32 << 10;
 
 // `Sender` has Encapsulate(count, ciphertexts, secrets), for at most kGroup items.

@@ -184,7 +184,8 @@ class Sender {
     set.transform.ToFactor(isa, b_.data());
   }
 
-  void Encapsulate(size_t count, MutableRows ciphertexts, MutableRows secrets) const {
+  [[gnu::noinline]] void Encapsulate(size_t count, MutableRows ciphertexts,
+                                     MutableRows secrets) const {
     const Set& set = math_.set;
     const ByteColumn items(count, kItemBytes);
     for (size_t i = 0; i < count; ++i) {
@@ -251,7 +252,8 @@ class Decrypter {
     set.transform.ToFactor(isa, secret_.data());
   }
 
-  void Decapsulate(std::span<const ByteView> ciphertexts, MutableRows secrets) const {
+  [[gnu::noinline]] void Decapsulate(std::span<const ByteView> ciphertexts,
+                                     MutableRows secrets) const {
     Ciphertext terms;
     for (size_t i = 0; i < ciphertexts.size(); ++i)
       Decrypt(ciphertexts[i].data(), terms, secrets[i]);
@@ -292,7 +294,8 @@ class Receiver {
   }
 
   // The terms are compared as they were read, so one that is not reduced is rejected.
-  void Decapsulate(std::span<const ByteView> ciphertexts, MutableRows secrets) const {
+  [[gnu::noinline]] void Decapsulate(std::span<const ByteView> ciphertexts,
+                                     MutableRows secrets) const {
     const size_t count = ciphertexts.size(), size = set_.ciphertext_bytes();
     const ByteColumn items(count, kItemBytes), copies(count, size);
     const auto received = std::make_unique_for_overwrite<Ciphertext[]>(count);

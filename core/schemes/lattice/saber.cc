@@ -151,7 +151,8 @@ class Sender {
     math_.Forward(b.terms, rows_[set.rank], /*as_factor=*/true);
   }
 
-  void Encapsulate(size_t count, MutableRows ciphertexts, MutableRows secrets) const {
+  [[gnu::noinline]] void Encapsulate(size_t count, MutableRows ciphertexts,
+                                     MutableRows secrets) const {
     const Set& set = math_.set;
     const ByteColumn items(count, kItemBytes);
     HashRows(math_.isa, simd::kSha3_256, {RandomSecret(count * kHash).data(), kHash, kHash},
@@ -212,7 +213,8 @@ class Receiver {
   }
 
   // Every string is one ciphertext's own, so comparing terms compares bytes.
-  void Decapsulate(std::span<const ByteView> ciphertexts, MutableRows secrets) const {
+  [[gnu::noinline]] void Decapsulate(std::span<const ByteView> ciphertexts,
+                                     MutableRows secrets) const {
     const Set& set = math_.set;
     const size_t count = ciphertexts.size(), size = set.ciphertext_bytes();
     const ByteColumn items(count, kItemBytes), copies(count, size);
@@ -279,6 +281,7 @@ class Saber final : public BatchEncapsulatingScheme {
       Vector secret;
       SecretBytes stream(set_.vector_bytes(set_.noise_bits)), packed(set_.vector_bytes(13));
       HashRows(isa, simd::kShake128, {&seeds[0], 0, kHash}, {matrix_seed, 0, kHash}, 1);
+      Declassify(matrix_seed, kHash);  // It ends the public key.
       HashRows(isa, simd::kShake128, {&seeds[kHash], 0, kHash}, {stream.data(), 0, stream.size()},
                1);
       math.SampleSecret(stream.data(), secret.terms);
