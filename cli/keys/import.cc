@@ -18,9 +18,6 @@
 namespace pqbatch::cli {
 namespace {
 
-constexpr char kMayBeKyber[] =
-    "a key of pre-standard Kyber looks just like an expanded ML-KEM key, and gives other secrets";
-
 struct Options {
   NewKeyOptions key;
   std::string file;
@@ -28,9 +25,19 @@ struct Options {
   std::string check_secret;
 };
 
-bool MayBeKyber(const Scheme& scheme, const PrivateKeyFile& file) {
-  return scheme.info().family == "ML-KEM" && !file.names_scheme &&
-         file.key.size() == scheme.info().expanded_private_key_bytes;
+// What else the key may be, where only a known secret can tell. Null if there is no doubt.
+const char* DoubtOf(const Scheme& scheme, const PrivateKeyFile& file) {
+  const SchemeInfo& row = scheme.info();
+  if (row.family == "ML-KEM" && !file.names_scheme &&
+      file.key.size() == row.expanded_private_key_bytes) {
+    return "a key of pre-standard Kyber looks just like an expanded ML-KEM key, and gives other "
+           "secrets";
+  }
+  if ((row.parts.empty() ? row : row.parts.front()->info()).family == "HQC") {
+    return "a key for any other version of HQC can look just like one for 5.1, and its senders get "
+           "other secrets";
+  }
+  return nullptr;
 }
 
 // Public: whoever runs the check holds the private key, and asked for this answer.
@@ -68,8 +75,8 @@ absl::Status CheckKnownSecret(const Options& options, const Scheme& scheme,
     cause =
         "the key is right, but that is SHA-256(00000001 || secret), Bouncy Castle's default; have "
         "callers apply that hash to what pqbatch returns, and import without the check";
-  } else if (MayBeKyber(scheme, file)) {
-    absl::StrAppend(&cause, "; ", kMayBeKyber);
+  } else if (const char* doubt = DoubtOf(scheme, file)) {
+    absl::StrAppend(&cause, "; ", doubt);
   }
   return absl::FailedPreconditionError(
       absl::StrFormat("nothing was stored: the key does not decapsulate %s to the secret in %s; %s",
@@ -89,10 +96,10 @@ absl::StatusOr<KeyPair> ReadPair(const Options& options, const Scheme& scheme) {
   }
   if (!options.check_ciphertext.empty()) {
     RETURN_IF_ERROR(CheckKnownSecret(options, scheme, file));
-  } else if (MayBeKyber(scheme, file)) {
+  } else if (const char* doubt = DoubtOf(scheme, file)) {
     absl::FPrintF(stderr,
                   "pqbatch: warning: %s; --check_ciphertext and --check_secret tell them apart\n",
-                  kMayBeKyber);
+                  doubt);
   }
   return KeyPair{*std::move(public_key), std::move(file.key)};
 }
