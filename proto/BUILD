@@ -2,7 +2,6 @@ load(":codegen.bzl", "cc_grpc_service")
 
 package(default_visibility = [
     "//cli:__subpackages__",
-    "//examples:__subpackages__",
     "//loadtest:__subpackages__",
     "//server:__subpackages__",
     "//tests:__subpackages__",

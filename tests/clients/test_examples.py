@@ -1,4 +1,4 @@
-"""Runs both clients against the real server. `./dev examples` builds them first."""
+"""Runs both clients' examples against the real server. `./dev examples` builds them first."""
 
 import subprocess
 import sys
@@ -7,7 +7,7 @@ import pytest
 from harness import ROOT, Server, keygen
 
 CLIENTS = {
-    "python": [sys.executable, ROOT / "examples/python/client.py"],
+    "python": [sys.executable, ROOT / "clients/python/example.py"],
     "go": [ROOT / "clients/go/bin/example"],
 }
 

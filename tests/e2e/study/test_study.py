@@ -24,7 +24,9 @@ def study(directory, command, scheme, *flags, status=0, stdin=b"hello", stderr=s
 
 
 def make_key(directory, scheme, **options):
-    return study(directory, "keygen", scheme, "--private_key", "sk", "--public_key", "pk", **options)
+    return study(
+        directory, "keygen", scheme, "--private_key", "sk", "--public_key", "pk", **options
+    )
 
 
 @pytest.mark.parametrize("scheme", ["glp512", "cfs12t6"])
@@ -35,7 +37,9 @@ def test_only_a_good_signature_is_valid(tmp_path, scheme):
 
     def verify(signature, **options):
         (tmp_path / "sig").write_bytes(signature)
-        return study(tmp_path, "verify", scheme, "--public_key", "pk", "--signature", "sig", **options)
+        return study(
+            tmp_path, "verify", scheme, "--public_key", "pk", "--signature", "sig", **options
+        )
 
     assert verify(good).stdout == b"valid\n"
     assert verify(good.hex().encode() + b"\r\n").stdout == b"valid\n"
