@@ -31,8 +31,8 @@ def measure(scheme: str, count: int, rounds: int, work: Path) -> None:
 
         def convert(command: str, source: str, result: str) -> None:
             key = ["--server", server.address, "--key_id", key_id]
-            files = ["--in", work / source, "--out", work / result, "--force"]
-            timed = ["/usr/bin/time", "--format=%M", "--output", work / "peak"]
+            files = ["--in", str(work / source), "--out", str(work / result), "--force"]
+            timed = ["/usr/bin/time", "--format=%M", "--output", str(work / "peak")]
             subprocess.run([*timed, harness.PQBATCH, command, "--lines", *key, *files], check=True)
             if command == "decrypt":
                 peaks.append(int((work / "peak").read_text()) * 1024)

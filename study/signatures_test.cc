@@ -17,8 +17,8 @@ void ExpectVectors(const SignatureScheme& scheme, Isa isa) {
       nlohmann::json::parse(std::ifstream("tests/vectors/" + scheme.info().name + ".json"));
   const auto& known = file.at("keys").at(0);
   const KeyPair key = scheme.GenerateKey(FromHex(known.at("seed")), isa, Silently);
-  ASSERT_EQ(Hex(Sha256({key.private_key})), known.at("private_key_sha256"));
-  ASSERT_EQ(Hex(Sha256({key.public_key})), known.at("public_key_sha256"));
+  ASSERT_EQ(Hex(Sha256({key.private_key})), known.at("private_key_sha256").get<std::string>());
+  ASSERT_EQ(Hex(Sha256({key.public_key})), known.at("public_key_sha256").get<std::string>());
   const Signer signer = scheme.Prepare(key.private_key, isa).value();
   for (const auto& item : known.at("cases")) {
     SCOPED_TRACE(item.at("kind").get<std::string>());

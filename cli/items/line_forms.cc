@@ -40,10 +40,15 @@ absl::StatusOr<SecretBytes> DecodePlaintext(ByteView line) {
   return plaintext;
 }
 
+// Debian 12's Abseil has a string_view of its own.
+absl::string_view AbslText(ByteView bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 // By tables, which a secret must not index, but which keep up with the server.
 absl::StatusOr<SecretBytes> DecodePublic(ByteView line) {
   if (line.empty()) return absl::InvalidArgumentError("it is empty");
-  const absl::string_view text(AsText(line).data(), line.size());
+  const absl::string_view text = AbslText(line);
   if (std::ranges::all_of(text, absl::ascii_isxdigit) &&
       std::ranges::any_of(text, absl::ascii_isdigit)) {
     return absl::InvalidArgumentError("it is hex, and --lines takes base64");
@@ -85,7 +90,7 @@ void AppendLine(const absl::StatusOr<SecretBytes>& value, Secrecy secrecy, Secre
     text.back() = '\n';
     return;
   }
-  const std::string line = value.ok() ? absl::Base64Escape({AsText(*value).data(), value->size()})
+  const std::string line = value.ok() ? absl::Base64Escape(AbslText(*value))
                                       : "!" + absl::StatusCodeToString(value.status().code());
   text.insert(text.end(), line.begin(), line.end());
   text.push_back('\n');

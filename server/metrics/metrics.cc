@@ -92,9 +92,9 @@ struct Metrics::State {
   Histogram& batch_duration =
       Histograms("pqbatch_batch_duration_seconds", "Time to decapsulate a batch.")
           .Add({}, TimeBuckets());
-  Histogram& queue_wait =
-      Histograms("pqbatch_queue_wait_seconds", "Time in the queue, for each call and key in each batch.")
-          .Add({}, TimeBuckets());
+  Histogram& queue_wait = Histograms("pqbatch_queue_wait_seconds",
+                                     "Time in the queue, for each call and key in each batch.")
+                              .Add({}, TimeBuckets());
 
   std::vector<std::string> operation_names;  // kKeygen is the last.
   std::unordered_map<const Scheme*, std::vector<Lazy<Counter>>> by_scheme;

@@ -1,5 +1,8 @@
 // The number-theoretic transform modulo x^n + 1 and a small prime. All coefficients may be secret;
 // callers wipe 8 KiB of stack.
+//
+// ML-KEM keeps a transform of its own. Its prime lacks the root for the last layer, and its code
+// for one size and one prime takes half the time that this does.
 #pragma once
 
 #include <cstddef>

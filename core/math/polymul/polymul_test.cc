@@ -69,9 +69,8 @@ TEST(PolymulTest, EveryPathGivesTheNaiveProduct) {
   for (const Ring& ring : kRings) {
     const std::vector<Polynomial> a = Sample(ring, random), b = Sample(ring, random);
     for (const size_t count_of_b : {size_t{1}, kCount}) {
-      std::vector<Coefficients> expected;
-      for (size_t i = 0; i < kCount; ++i)
-        expected.push_back(NaiveProduct(ring, a[i], b[i % count_of_b]));
+      std::vector<Coefficients> expected(kCount);
+      for (size_t i = 0; i < kCount; ++i) expected[i] = NaiveProduct(ring, a[i], b[i % count_of_b]);
       for (const Isa isa : SupportedIsas()) {
         SCOPED_TRACE(testing::Message()
                      << ring.length << " modulo " << ring.modulus << " on " << ExactIsaName(isa));

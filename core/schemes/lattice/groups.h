@@ -19,7 +19,7 @@ inline constexpr size_t kStackBytes = 32 << 10;
 template <typename Sender>
 class GroupedPublicKey final : public BatchPublicKey {
  public:
-  GroupedPublicKey(const SchemeInfo& row, const auto&... arguments)
+  explicit GroupedPublicKey(const SchemeInfo& row, const auto&... arguments)
       : BatchPublicKey(row), sender_(arguments...) {}
 
   size_t memory_bytes() const override { return sizeof *this; }
