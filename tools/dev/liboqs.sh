@@ -25,6 +25,7 @@ build_liboqs() {
     die "cargo could not download oqs-sys $OQS_CRATE_VERSION"
   local sources=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"oqs-sys-$OQS_CRATE_VERSION"/liboqs)
   local build=$1.build flags=
+  local schemes='KEM_bike_l1;KEM_bike_l3;KEM_bike_l5;KEM_ml_kem_512;KEM_ml_kem_768;KEM_ml_kem_1024'
   # liboqs's probe for VPCLMULQDQ always fails, which leaves out BIKE's fastest multiplication.
   if [[ $2 == auto ]] && grep -qw avx512dq /proc/cpuinfo && grep -qw vpclmulqdq /proc/cpuinfo; then
     flags=-UDISABLE_VPCLMUL
@@ -34,7 +35,7 @@ build_liboqs() {
     cmake -S "${sources[0]}" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
       -DBUILD_SHARED_LIBS=ON -DOQS_BUILD_ONLY_LIB=ON -DOQS_USE_OPENSSL=OFF \
       -DOQS_DIST_BUILD=OFF -DOQS_OPT_TARGET="$2" -DCMAKE_C_FLAGS="$flags" \
-      -DOQS_MINIMAL_BUILD='KEM_bike_l1;KEM_bike_l3;KEM_bike_l5;KEM_ml_kem_768;KEM_ml_kem_1024' &&
+      -DOQS_MINIMAL_BUILD="$schemes" &&
       cmake --build "$build"
   } >"$build/log" 2>&1; then
     tail -n 20 "$build/log" >&2
