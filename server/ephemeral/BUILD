@@ -24,6 +24,7 @@ cc_library(
         "//util:mutex",
         "//util:refusal",
         "@system//:absl",
+        "@system//:sodium",
     ],
 )
 

@@ -4,6 +4,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <sodium/utils.h>
 
 #include <algorithm>
 #include <optional>
@@ -30,8 +31,9 @@ template <typename Array>
 std::optional<Array> FromHex(std::string_view hex) {
   Array bytes;
   if (hex.size() != 2 * bytes.size()) return std::nullopt;
-  if (!std::ranges::all_of(hex, absl::ascii_isxdigit)) return std::nullopt;
-  std::ranges::copy(absl::HexStringToBytes({hex.data(), hex.size()}), bytes.begin());
+  const int failed =
+      sodium_hex2bin(bytes.data(), bytes.size(), hex.data(), hex.size(), nullptr, nullptr, nullptr);
+  if (failed != 0) return std::nullopt;
   return bytes;
 }
 
